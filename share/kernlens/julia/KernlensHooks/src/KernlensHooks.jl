@@ -1,0 +1,118 @@
+"""
+What a GPU runtime tells the probe. The runtime calls the functions here and the probe installs an
+`Observer`, so neither depends on the other and each is precompiled on its own.
+
+With no observer installed every kernel counts as valid and every launch runs.
+"""
+module KernlensHooks
+
+const Dim3 = NTuple{3,Int}
+const Backtrace = Vector{Union{Ptr{Cvoid},Base.InterpreterIP}}
+
+"A kernel that the script asked to have compiled."
+Base.@kwdef struct Request
+    "The callable's type and the arguments' types, as the device sees them."
+    signature::Type
+    "The name that the user knows the kernel by."
+    name::String
+    "`:cuda`, `:kernelabstractions`, or the array operation (`:broadcast`, `:map`, `:mapreduce`, ...)."
+    origin::Symbol
+    "The overlay table that holds the GPU forms of device functions."
+    method_table::Core.MethodTable
+    always_inline::Bool = false
+    fastmath::Bool = false
+end
+
+"The answer to a `Request`."
+struct Kernel
+    id::Int
+    valid::Bool
+end
+
+"One launch of a kernel."
+Base.@kwdef struct Launch
+    kernel::Kernel
+    "The callable and its arguments, converted for the device."
+    values::Vector{Any}
+    blocks::Dim3
+    threads::Dim3
+    "Bytes of dynamic shared memory."
+    shmem::Int = 0
+    "Every device allocation that `values` can point into, each once."
+    buffers::Vector{Vector{UInt8}}
+end
+
+"How the CPU executor fared with a launch."
+Base.@kwdef struct Outcome
+    "`:completed`, `:faulted` (reported through `device_fault`) or `:skipped`."
+    status::Symbol
+    "Why it was skipped or cut short, as the end of the sentence \"not run because ...\"."
+    reason::String = ""
+    "The results depend on the order of threads, as after an atomic exchange."
+    order_dependent::Bool = false
+end
+
+"Something that would have ended or hung the kernel on a GPU."
+Base.@kwdef struct DeviceFault
+    "`:out_of_bounds`, `:exception`, `:divergent_barrier` or `:launch_configuration`."
+    kind::Symbol
+    message::String
+    thread::Dim3 = (0, 0, 0)
+    block::Dim3 = (0, 0, 0)
+    backtrace::Backtrace = Backtrace()
+end
+
+"Thrown for an operation that CUDA.jl refuses on the host, after `refused` has reported it."
+struct Refusal <: Exception
+    message::String
+end
+
+"Thrown where a script needs a part of CUDA.jl that the built-in runtime lacks."
+struct Unsupported <: Exception
+    feature::String
+end
+
+Base.showerror(io::IO, e::Refusal) = print(io, e.message)
+Base.showerror(io::IO, e::Unsupported) = print(io, "kernlens's built-in runtime lacks ", e.feature)
+
+abstract type Observer end
+struct Absent <: Observer end
+
+const OBSERVER = Ref{Observer}(Absent())
+
+# `invokelatest` keeps the runtime's compiled code valid when the probe adds its methods.
+"Have a kernel judged. Cheap for a request that was seen before."
+compile(request::Request) = Base.invokelatest(on_compile, OBSERVER[], request)::Kernel
+
+"""
+Offer a launch, also of an invalid kernel. `run()::Outcome` executes it on the CPU, and is called
+only if the observer wants that.
+"""
+launch(@nospecialize(run), launch::Launch) =
+    Base.invokelatest(on_launch, OBSERVER[], run, launch)::Outcome
+
+"Report a fault in the launch that is running."
+device_fault(fault::DeviceFault) = Base.invokelatest(on_device_fault, OBSERVER[], fault)::Nothing
+
+"Report a scalar read or write of a device array; the script then goes on as if it were allowed."
+scalar_indexing(operation::Symbol) =
+    Base.invokelatest(on_scalar_indexing, OBSERVER[], operation)::Nothing
+
+"""
+Report an array operation whose element type `result` is not one that a device array can hold, and
+throw `Refusal`. `signature` is the call that computes one element from device values.
+"""
+function refused(operation::Symbol, @nospecialize(signature::Type), @nospecialize(result::Type),
+                 method_table::Core.MethodTable)
+    request = Request(; signature, name=String(operation), origin=operation, method_table)
+    Base.invokelatest(on_refusal, OBSERVER[], request, result)
+    throw(Refusal("GPU $operation with element type $result is not possible"))
+end
+
+on_compile(::Absent, ::Request) = Kernel(0, true)
+on_launch(::Absent, @nospecialize(run), ::Launch) = run()
+on_device_fault(::Absent, fault::DeviceFault) = throw(Refusal(fault.message))
+on_scalar_indexing(::Absent, operation::Symbol) = throw(Refusal("scalar $operation is disallowed"))
+on_refusal(::Absent, ::Request, @nospecialize(::Type)) = nothing
+
+end
