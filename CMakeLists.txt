@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(kernlens VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Tells why a GPU kernel does not compile, where, and what to change")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, or Quick (unoptimised)" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+option(KERNLENS_WERROR "Treat warnings in the product's source as errors" OFF)
+
+include(GNUInstallDirs)
+include(CTest)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(tools/kernlens)
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()
+
+# The build tree has the layout of an installed one, so the program finds its data in one way.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/share/kernlens" "${PROJECT_BINARY_DIR}/share/kernlens" SYMBOLIC)

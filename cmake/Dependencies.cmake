@@ -1,0 +1,15 @@
+# Everything is linked statically, so that the program needs only the C library.
+set(ZLIB_USE_STATIC_LIBS ON)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(LLVM REQUIRED CONFIG)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "kernlens needs LLVM 22, but ${LLVM_DIR} holds ${LLVM_PACKAGE_VERSION}")
+endif()
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 2.7 REQUIRED)
+
+find_library(KERNLENS_ZSTD libzstd.a REQUIRED)
+get_target_property(support_libraries LLVMSupport INTERFACE_LINK_LIBRARIES)
+list(TRANSFORM support_libraries REPLACE "^zstd::libzstd_shared$" "${KERNLENS_ZSTD}")
+set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${support_libraries}")

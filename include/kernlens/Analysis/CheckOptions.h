@@ -1,0 +1,40 @@
+#pragma once
+
+#include "kernlens/Model/IrEvidence.h"
+
+#include <atomic>
+#include <functional>
+
+namespace kernlens {
+
+enum class RuntimeChoice { Auto, Builtin, Project };
+
+/// How to check an input.
+struct CheckOptions {
+  /// The Julia executable; empty for KERNLENS_JULIA, or else the one on PATH.
+  std::string julia;
+  std::vector<std::string> juliaFlags;
+  /// The user's Julia project; empty for the nearest one at or above the script.
+  std::string project;
+  RuntimeChoice runtime = RuntimeChoice::Auto;
+  /// Calls to check although nothing launches them: "f(CuDeviceVector{Float32}, Int)".
+  std::vector<std::string> kernels;
+  /// Execute launches on the CPU.
+  bool run = true;
+  /// Seconds that a script may take, precompilation aside; 0 for no limit.
+  double timeout = 120;
+  std::string arch = "sm_80";
+  /// Overrides the target that the IR's triple names.
+  std::optional<Target> target;
+  /// Text that stands in for Julia files on disk, by path: unsaved buffers and trial fixes.
+  std::map<std::string, std::string> buffers;
+
+  /// Receives a line when something slow begins.
+  std::function<void(std::string_view)> progress;
+  /// Receives what the script prints.
+  std::function<void(std::string_view)> scriptOutput;
+  /// Set from another thread to abandon the check, which then reports that it stopped.
+  const std::atomic<bool> *cancelled = nullptr;
+};
+
+} // namespace kernlens

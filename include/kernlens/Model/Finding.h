@@ -1,0 +1,133 @@
+// What a rule concludes. Rules know lines and names but no syntax: the Fix library turns an Anchor
+// into columns and a Remedy into edits.
+#pragma once
+
+#include "kernlens/Model/Diagnostic.h"
+
+#include <variant>
+
+namespace kernlens {
+
+/// What to underline on, or in the expression that starts on, a diagnostic's line.
+struct Anchor {
+  enum class Kind {
+    Statement,
+    /// A read of the variable `name`, bare or qualified.
+    Name,
+    /// What lowers to a call of `name`: a call, an operator, a macro ("@warn"), indexing
+    /// ("getindex", "setindex!"), an array literal ("vect"), a comprehension ("collect"), a dotted
+    /// call ("materialize"), an interpolated string ("string").
+    Call,
+    /// An access to the field `name`.
+    Field,
+    /// An assignment to the variable `name`.
+    Assignment,
+    /// The signature of the function `name`.
+    Definition,
+    Splat,
+    Try,
+    /// The floating-point literal whose value is `name`.
+    Literal,
+    /// The launch's argument with the zero-based index `argument`.
+    LaunchArgument,
+  };
+  Kind kind = Kind::Statement;
+  std::string name;
+  int argument = 0;
+};
+
+// Below, a location is a file and a line. Functions are located by their first line.
+namespace remedy {
+
+struct MakeConst {
+  std::string name;
+};
+/// A misspelt variable, function or field.
+struct Rename {
+  Location use;
+  std::string from, to;
+  bool field = false;
+};
+struct Import {
+  Location use;
+  std::string name, module;
+};
+/// A function that CUDA.jl no longer has, such as `pow`.
+struct ReplaceRemoved {
+  Location use;
+  std::string name;
+};
+struct ReturnNothing {
+  Location function;
+};
+struct MoveToDevice {
+  Location launch;
+  /// Zero-based; none for an array operation, where `fields` ends in the operand's position.
+  std::optional<int> argument;
+  /// From the argument down to the array.
+  std::vector<std::string> fields;
+};
+struct AddAdaptRule {
+  std::string type;
+};
+struct MakeImmutable {
+  std::string type;
+};
+struct TypeField {
+  std::string type, field;
+  /// The type of what it holds; empty if unknown, or if a type parameter is needed.
+  std::string concrete;
+};
+struct Unbox {
+  Location closure;
+  std::string variable;
+};
+struct UncaptureType {
+  Location closure;
+  std::string variable;
+};
+struct SliceToView {
+  Location slice;
+};
+struct LiteralToTuple {
+  Location literal;
+};
+struct PrintOnDevice {
+  Location call;
+  std::string callee;
+};
+struct DropBroadcast {
+  Location broadcast;
+};
+/// Writes the integer literals that `variable` starts as (or, with no variable, that the function
+/// returns) as values of `type`.
+struct RetypeLiteral {
+  Location function;
+  std::string variable, type;
+};
+/// Writes the Float64 literal `value` as a Float32.
+struct NarrowLiteral {
+  Location use;
+  std::string value;
+};
+
+} // namespace remedy
+
+using Remedy =
+    std::variant<remedy::MakeConst, remedy::Rename, remedy::Import, remedy::ReplaceRemoved,
+                 remedy::ReturnNothing, remedy::MoveToDevice, remedy::AddAdaptRule,
+                 remedy::MakeImmutable, remedy::TypeField, remedy::Unbox, remedy::UncaptureType,
+                 remedy::SliceToView, remedy::LiteralToTuple, remedy::PrintOnDevice,
+                 remedy::DropBroadcast, remedy::RetypeLiteral, remedy::NarrowLiteral>;
+
+struct Finding {
+  /// Its location has no column yet, and it has no fixes.
+  Diagnostic diagnostic;
+  Anchor anchor;
+  /// Alternatives, best first. One that does not fit the source yields no edit.
+  std::vector<Remedy> remedies;
+  /// What to change, in words. It is the fix when no remedy yields an edit.
+  std::string advice;
+};
+
+} // namespace kernlens

@@ -1,0 +1,58 @@
+// The result of a command that diagnoses.
+#pragma once
+
+#include "kernlens/Model/Diagnostic.h"
+#include "kernlens/Support/Source.h"
+
+namespace kernlens {
+
+/// Why an input could not be analysed to its end.
+struct Stop {
+  std::string message;
+  std::optional<Location> location;
+};
+
+struct Input {
+  std::string path;
+  /// It was read, or ran, to its end.
+  bool complete = false;
+  /// "builtin" or "project", for a Julia input.
+  std::string runtime;
+  std::string julia;
+  /// The version of the CUDA.jl that judged, under the project runtime.
+  std::string cuda;
+  /// Makes the exit code at least 2.
+  std::optional<Stop> stopped;
+  /// The user's source files that were loaded.
+  std::vector<std::string> files;
+};
+
+enum class KernelStatus { Valid, Invalid, Unchecked };
+
+std::string_view statusName(KernelStatus status);
+
+struct Kernel {
+  std::string name;
+  std::string signature;
+  KernelStatus status = KernelStatus::Unchecked;
+};
+
+/// Its paths are spelt as displayPath gives them.
+struct Report {
+  std::vector<Input> inputs;
+  std::vector<Kernel> kernels;
+  std::vector<Diagnostic> diagnostics;
+  /// The text that locations and edits refer to.
+  mutable Sources sources;
+
+  /// The report on an input that could not be analysed at all.
+  static Report stopped(std::string path, Stop stop);
+
+  /// Adds another report's contents, renumbering its kernels.
+  void append(Report other);
+  std::size_t count(Severity severity) const;
+  /// 1 with an error; otherwise 2 if an input stopped or a kernel is unchecked; otherwise 0.
+  int exitCode() const;
+};
+
+} // namespace kernlens

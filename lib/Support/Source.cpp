@@ -1,0 +1,68 @@
+#include "kernlens/Support/Source.h"
+
+#include "kernlens/Support/Error.h"
+#include "kernlens/Support/Files.h"
+#include "kernlens/Support/Text.h"
+
+#include <algorithm>
+
+namespace kernlens {
+namespace {
+
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+constexpr std::size_t maxSourceBytes = std::size_t{64} << 20;
+
+} // namespace
+
+SourceFile::SourceFile(std::string path, std::string bytes)
+    : name(std::move(path)), content(std::move(bytes)) {
+  lineStarts.push_back(content.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+  for (auto end = content.find('\n'); end != std::string::npos; end = content.find('\n', end + 1))
+    lineStarts.push_back(end + 1);
+}
+
+std::string_view SourceFile::line(int number) const {
+  if (number < 1 || number > lineCount())
+    return {};
+  std::string_view text = std::string_view(content).substr(lineStarts[number - 1]);
+  text = text.substr(0, text.find('\n'));
+  return text.ends_with('\r') ? text.substr(0, text.size() - 1) : text;
+}
+
+std::size_t SourceFile::offsetOf(int line, int column) const {
+  if (line > lineCount())
+    return content.size();
+  line = std::max(line, 1);
+  return lineStarts[line - 1] + codePointOffset(this->line(line), std::max(column, 1) - 1);
+}
+
+Location SourceFile::locationOf(std::size_t offset) const {
+  offset = std::clamp(offset, lineStarts.front(), content.size());
+  const auto start = std::ranges::upper_bound(lineStarts, offset) - 1;
+  const std::size_t before =
+      codePointCount(std::string_view(content).substr(*start, offset - *start));
+  return {name, static_cast<int>(start - lineStarts.begin()) + 1, static_cast<int>(before) + 1};
+}
+
+const SourceFile *Sources::find(const std::string &path) {
+  const auto [entry, added] = files.try_emplace(displayPath(path));
+  // Paths come from logs and debug information too, and may name a pipe or a device.
+  std::error_code unreadable;
+  if (!added || path == "-" || !std::filesystem::is_regular_file(path, unreadable))
+    return entry->second.get();
+  try {
+    entry->second = std::make_shared<SourceFile>(entry->first, readFile(path, maxSourceBytes));
+  } catch (const Error &) {
+    return nullptr;
+  }
+  return entry->second.get();
+}
+
+void Sources::set(const std::string &path, std::string bytes) {
+  const std::string key = displayPath(path);
+  files[key] = std::make_shared<SourceFile>(key, std::move(bytes));
+}
+
+void Sources::merge(const Sources &other) { files.insert(other.files.begin(), other.files.end()); }
+
+} // namespace kernlens

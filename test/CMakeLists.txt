@@ -1,0 +1,47 @@
+find_package(Catch2 3 REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(Catch)
+
+set(KERNLENS_TEST_JULIAS "julia" CACHE STRING "The Julia executables to test with, newest first")
+list(JOIN KERNLENS_TEST_JULIAS ":" julia_paths)
+
+# Unit tests: test/Name/*.cpp is one Catch2 program for kernlens::Name.
+get_property(libraries GLOBAL PROPERTY KERNLENS_LIBRARIES)
+foreach(library IN LISTS libraries)
+  get_target_property(name ${library} EXPORT_NAME)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(test${name} ${sources})
+  target_link_libraries(test${name} PRIVATE ${library} Catch2::Catch2WithMain)
+  target_include_directories(test${name} PRIVATE . "${PROJECT_SOURCE_DIR}/lib/${name}")
+  target_include_directories(test${name} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_compile_options(test${name} PRIVATE -O0)
+  # One level below the build tree, as bin/ is, so that share/ is found.
+  set_target_properties(test${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")
+  catch_discover_tests(test${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
+                       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" PROPERTIES LABELS unit)
+endforeach()
+
+# End-to-end tests: each e2e/test_*.py drives the program. Exit code 77 means "skipped".
+file(GLOB drivers CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(driver IN LISTS drivers)
+  cmake_path(GET driver STEM name)
+  string(REPLACE "test_" "e2e: " name ${name})
+  add_test(NAME "${name}" COMMAND Python3::Interpreter ${driver})
+  set_tests_properties("${name}" PROPERTIES LABELS e2e SKIP_RETURN_CODE 77 TIMEOUT 3000
+    ENVIRONMENT "KERNLENS=$<TARGET_FILE:kernlens>;KERNLENS_TEST_JULIAS=${julia_paths}")
+endforeach()
+
+# The built-in runtime's own tests, on each Julia.
+file(GLOB suites CONFIGURE_DEPENDS runtime/*_test.jl)
+foreach(julia IN LISTS KERNLENS_TEST_JULIAS)
+  string(REGEX MATCH "julia(-[0-9.]+)?" label "${julia}")
+  foreach(suite IN LISTS suites)
+    cmake_path(GET suite STEM name)
+    add_test(NAME "runtime: ${name} (${label})" COMMAND ${julia} --startup-file=no -O0 ${suite})
+    set_tests_properties("runtime: ${name} (${label})" PROPERTIES LABELS runtime TIMEOUT 1500
+      ENVIRONMENT "JULIA_LOAD_PATH=${PROJECT_SOURCE_DIR}/share/kernlens/julia:@stdlib;JULIA_DEPOT_PATH=${PROJECT_BINARY_DIR}/test/depot:")
+  endforeach()
+endforeach()

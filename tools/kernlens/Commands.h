@@ -1,0 +1,20 @@
+// The subcommands. Each lives in a file of its own and has one row in main.cpp.
+#pragma once
+
+#include <functional>
+
+namespace CLI {
+class App;
+}
+
+namespace kernlens::cli {
+
+/// Runs a parsed subcommand and returns the exit code. It may throw Error, which exits with 2.
+using Action = std::function<int()>;
+
+struct Command {
+  CLI::App *parser;
+  Action run;
+};
+
+} // namespace kernlens::cli
