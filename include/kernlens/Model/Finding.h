@@ -110,15 +110,47 @@ struct NarrowLiteral {
   Location use;
   std::string value;
 };
+/// Passes as a `Val` the kernel arguments that size the call of `callee`: "CuStaticSharedArray",
+/// "@localmem", "ntuple", "Val".
+struct PassAsVal {
+  Location use;
+  std::string callee;
+};
+/// Loosens the declared types of a method so that it takes arguments of these types.
+struct WidenSignature {
+  Location method;
+  /// As Julia prints them: "Float32", "CuDeviceVector{Float32, 1}".
+  std::vector<std::string> arguments;
+};
+/// Computes a floating-point index as an integer.
+struct IntegerIndex {
+  Location use;
+};
+/// Gives one type to the numbers of the tuple `variable`.
+struct PromoteTuple {
+  Location use;
+  std::string variable;
+};
+/// Writes a call in a form that compiles: "eachindex", "sum", "norm", "dot", "ccall" (of libm).
+struct ReplaceCall {
+  Location call;
+  std::string callee;
+};
+/// Moves the definitions of `helper` above the generated function that calls it.
+struct DefineEarlier {
+  Location generated;
+  std::string helper;
+};
 
 } // namespace remedy
 
-using Remedy =
-    std::variant<remedy::MakeConst, remedy::Rename, remedy::Import, remedy::ReplaceRemoved,
-                 remedy::ReturnNothing, remedy::MoveToDevice, remedy::AddAdaptRule,
-                 remedy::MakeImmutable, remedy::TypeField, remedy::Unbox, remedy::UncaptureType,
-                 remedy::SliceToView, remedy::LiteralToTuple, remedy::PrintOnDevice,
-                 remedy::DropBroadcast, remedy::RetypeLiteral, remedy::NarrowLiteral>;
+using Remedy = std::variant<
+    remedy::MakeConst, remedy::Rename, remedy::Import, remedy::ReplaceRemoved,
+    remedy::ReturnNothing, remedy::MoveToDevice, remedy::AddAdaptRule, remedy::MakeImmutable,
+    remedy::TypeField, remedy::Unbox, remedy::UncaptureType, remedy::SliceToView,
+    remedy::LiteralToTuple, remedy::PrintOnDevice, remedy::DropBroadcast, remedy::RetypeLiteral,
+    remedy::NarrowLiteral, remedy::PassAsVal, remedy::WidenSignature, remedy::IntegerIndex,
+    remedy::PromoteTuple, remedy::ReplaceCall, remedy::DefineEarlier>;
 
 struct Finding {
   /// Its location has no column yet, and it has no fixes.
