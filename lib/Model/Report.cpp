@@ -24,6 +24,7 @@ void Report::append(Report other) {
   std::ranges::move(other.inputs, std::back_inserter(inputs));
   std::ranges::move(other.kernels, std::back_inserter(kernels));
   std::ranges::move(other.diagnostics, std::back_inserter(diagnostics));
+  suppressed += other.suppressed;
   sources.merge(other.sources);
 }
 

@@ -42,6 +42,8 @@ struct Report {
   std::vector<Input> inputs;
   std::vector<Kernel> kernels;
   std::vector<Diagnostic> diagnostics;
+  /// How many more diagnostics ignore comments, rule levels and the baseline took out.
+  std::size_t suppressed = 0;
   /// The text that locations and edits refer to.
   mutable Sources sources;
 

@@ -1,0 +1,1 @@
+kernlens_library(Report DEPENDS Model)

@@ -1,0 +1,82 @@
+// The formats with one line per finding: short, and GitHub's workflow commands.
+#include "Formats.h"
+#include "kernlens/Support/Text.h"
+
+#include <algorithm>
+#include <format>
+#include <utility>
+
+namespace kernlens {
+namespace {
+
+/// Where to show a diagnostic in a list that needs a file for each.
+Location listedAt(const Diagnostic &found, const Report &report) {
+  if (found.location || found.launch)
+    return found.location ? *found.location : *found.launch;
+  return {report.inputs.size() == 1 ? report.inputs.front().path : ""};
+}
+
+std::string shortLine(const Location &at, std::string_view severity, std::string_view text) {
+  const std::string place = at.file.empty() ? "kernlens"
+                                            : std::format("{}:{}:{}", at.file, std::max(at.line, 1),
+                                                          std::max(at.column, 1));
+  return printable(std::format("{}: {}: {}", place, severity, text)) + "\n";
+}
+
+/// As actions/toolkit escapes a command's message, or with `also` one of its properties.
+std::string commandText(std::string_view text, std::string_view also = "") {
+  std::string out;
+  for (bool first = true; const std::string_view line : linesOf(text)) {
+    if (!std::exchange(first, false))
+      out += "%0A";
+    for (const char c : printable(line))
+      out += c == '%' || contains(also, {&c, 1}) ? std::format("%{:02X}", c) : std::string(1, c);
+  }
+  return out;
+}
+
+std::string annotation(Severity severity, const Location &at, std::string_view title,
+                       std::string_view message) {
+  std::string properties;
+  if (!at.file.empty())
+    properties += "file=" + commandText(at.file, ":,") + ",";
+  if (at.line > 0)
+    properties += std::format("line={},", at.line);
+  if (at.column > 0)
+    properties += std::format("col={},", at.column);
+  if (at.endColumn > at.column)
+    properties += std::format("endColumn={},", at.endColumn - 1);
+  return std::format("::{} {}title={}::{}\n",
+                     severity == Severity::Note ? "notice" : severityName(severity), properties,
+                     commandText(title, ":,"), commandText(message));
+}
+
+} // namespace
+
+std::string renderShort(const Report &report) {
+  std::string out;
+  for (const Diagnostic &found : report.diagnostics)
+    out += shortLine(listedAt(found, report), severityName(found.severity),
+                     std::format("{} [{}]", found.message, found.rule));
+  for (const Input &input : report.inputs)
+    if (input.stopped) {
+      const std::string_view reason = input.stopped->message;
+      out += shortLine(stopLocation(input), "error",
+                       std::format("{} [stopped]", reason.substr(0, reason.find('\n'))));
+    }
+  return out;
+}
+
+std::string renderGithub(const Report &report) {
+  std::string out;
+  for (const Diagnostic &found : report.diagnostics)
+    out += annotation(found.severity, listedAt(found, report), "kernlens " + found.rule,
+                      fullMessage(found));
+  for (const Input &input : report.inputs)
+    if (input.stopped)
+      out += annotation(Severity::Error, stopLocation(input), "kernlens stopped",
+                        input.stopped->message);
+  return out;
+}
+
+} // namespace kernlens

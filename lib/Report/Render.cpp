@@ -1,0 +1,47 @@
+#include "Formats.h"
+
+#include <ranges>
+
+namespace kernlens {
+
+std::vector<std::string_view> linesOf(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (const auto part : std::views::split(text, '\n')) {
+    std::string_view &line = lines.emplace_back(part.begin(), part.end());
+    if (line.ends_with('\r'))
+      line.remove_suffix(1);
+  }
+  return lines;
+}
+
+Location stopLocation(const Input &input) {
+  return input.stopped->location.value_or(Location{input.path});
+}
+
+std::string fullMessage(const Diagnostic &found) {
+  std::string text = found.message;
+  for (const std::string &note : found.notes)
+    text += "\nnote: " + note;
+  for (const Fix &fix : found.fixes)
+    text += "\nfix: " + fix.description;
+  return text;
+}
+
+std::string render(const Report &report, const RenderOptions &options) {
+  switch (options.format) {
+  case Format::Json:
+  case Format::Sarif:
+    return renderJson(report);
+  case Format::JsonLines:
+    return renderJsonLines(report);
+  case Format::Short:
+    return renderShort(report);
+  case Format::Github:
+    return renderGithub(report);
+  case Format::Text:
+    break;
+  }
+  return renderText(report, options);
+}
+
+} // namespace kernlens

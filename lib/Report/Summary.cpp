@@ -1,0 +1,87 @@
+// The report's last line.
+#include "kernlens/Report/Render.h"
+#include "kernlens/Support/Text.h"
+
+#include <algorithm>
+#include <format>
+
+namespace kernlens {
+namespace {
+
+std::size_t kernelCount(const Report &report, KernelStatus status) {
+  return std::ranges::count(report.kernels, status, &Kernel::status);
+}
+
+/// What was found, given whether everything was analysed.
+std::string verdict(const Report &report, bool whole) {
+  const std::size_t errors = report.count(Severity::Error), total = report.kernels.size();
+  const std::size_t invalid = kernelCount(report, KernelStatus::Invalid);
+  const std::size_t valid = kernelCount(report, KernelStatus::Valid);
+  const std::string kernels = counted(total, "kernel");
+  if (errors > 0 && invalid == 0)
+    return counted(errors, "error") + (valid > 0 ? ", " + counted(valid, "valid kernel") : "");
+  if (errors > 0)
+    return std::format("{} in {}{}", counted(errors, "error"),
+                       invalid < total ? std::format("{} of ", invalid) : "", kernels);
+  if (!whole)
+    return valid > 0 ? "incomplete: " + counted(valid, "valid kernel") : "incomplete";
+  const std::string none = report.suppressed > 0 ? "no new errors" : "no errors";
+  if (total > 0)
+    return none + " in " + kernels;
+  const bool ranScript =
+      std::ranges::any_of(report.inputs, [](const Input &in) { return !in.runtime.empty(); });
+  return ranScript && report.suppressed == 0 ? "no kernel was launched" : none;
+}
+
+/// What was not analysed.
+std::vector<std::string> gaps(const Report &report) {
+  std::vector<std::string> parts;
+  if (const std::size_t unchecked = kernelCount(report, KernelStatus::Unchecked))
+    parts.push_back(counted(unchecked, "kernel") + " could not be checked");
+  const std::size_t unfinished = std::ranges::count_if(
+      report.inputs, [](const Input &input) { return input.stopped || !input.complete; });
+  if (unfinished > 0)
+    parts.push_back(report.inputs.size() == 1
+                        ? "the input was not checked to its end"
+                        : std::format("{} of {} inputs {} not checked to the end", unfinished,
+                                      report.inputs.size(), unfinished == 1 ? "was" : "were"));
+  return parts;
+}
+
+/// The versions and runtimes that judged, each once.
+std::vector<std::string> judges(const Report &report) {
+  std::vector<std::string> parts;
+  const auto add = [&](const std::string &part) {
+    if (std::ranges::find(parts, part) == parts.end())
+      parts.push_back(part);
+  };
+  if (report.inputs.size() > 1)
+    add(counted(report.inputs.size(), "input"));
+  for (const Input &input : report.inputs) {
+    if (!input.julia.empty())
+      add("Julia " + input.julia);
+    if (!input.cuda.empty())
+      add("CUDA.jl " + input.cuda);
+    else if (!input.runtime.empty())
+      add((input.runtime == "builtin" ? "built-in" : input.runtime) + " runtime");
+  }
+  return parts;
+}
+
+} // namespace
+
+std::string summaryLine(const Report &report) {
+  const std::vector<std::string> missing = gaps(report);
+  std::string line = verdict(report, missing.empty());
+  if (const std::size_t warnings = report.count(Severity::Warning))
+    line += ", " + counted(warnings, "warning");
+  if (report.suppressed > 0)
+    line += std::format(", {} suppressed", report.suppressed);
+  for (const std::string &gap : missing)
+    line += (line == "incomplete" ? ": " : "; ") + gap;
+  if (const std::vector<std::string> parts = judges(report); !parts.empty())
+    line += " (" + joined(parts) + ")";
+  return printable(line);
+}
+
+} // namespace kernlens
