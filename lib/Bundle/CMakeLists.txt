@@ -1,0 +1,1 @@
+kernlens_library(Bundle DEPENDS Model)
