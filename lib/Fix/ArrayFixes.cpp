@@ -1,0 +1,180 @@
+// Fixes for device code that makes an array, or broadcasts.
+#include "Remedies.h"
+
+namespace kernlens::syntax {
+namespace {
+
+/// Indexing with a range that is kept in a variable.
+bool isNamedSlice(const Node &node) {
+  return node.is(Ref) && !isTarget(node) && std::ranges::any_of(argumentsOf(node), [](auto *index) {
+           const Node *value = valueOf(*index);
+           return value && calleeName(unparenthesised(*value)) == ":";
+         });
+}
+
+/// Whether the slice is kept in a variable while the array under it may change.
+bool isSnapshot(const Program &program, const Node &slice) {
+  const Node &statement = statementOf(slice);
+  const Node *base = &slice[0];
+  while (base->is(Dot, Ref))
+    base = &(*base)[0];
+  const Node *value = &slice;
+  while (value->parent->is(Parens, MacroCall, Tuple))
+    value = value->parent;
+  if (!value->isChild(1, Assign) || (*value->parent)[0].is(Ref) || !base->is(Name))
+    return false;
+  const std::vector<std::string> fields = {baseName(slice[0])};
+  return std::ranges::any_of(mentionsOf(*base), [&](const Node *use) {
+    return use->begin > statement.end &&
+           program.mayBeWritten(*use, slice[0].is(Dot) ? fields : std::vector<std::string>{});
+  });
+}
+
+/// Tuples have no `+` or `*`, and never equal an array.
+bool needsArray(const Node &literal) {
+  const Node *user = literal.above([](const Node &node) { return !node.is(Parens); });
+  return user->is(Operator, Comparison) && !among(calleeName(*user), {"in", "∈", "∉"});
+}
+
+void vectorToTuple(Patch &patch, const Node &literal) {
+  const Nodes elements = literal.is(Ref) ? argumentsOf(literal) : literal.children;
+  if (elements.empty() || !select(elements, ofKind(Splat)).empty())
+    return;
+  // A vector promotes its elements to one type.
+  const bool mixed = std::ranges::any_of(elements, [&](const Node *element) {
+    return element->kind != elements[0]->kind && (isNumber(*element) || isNumber(*elements[0]));
+  });
+  const std::size_t close = literal.end - 1;
+  const std::string_view rest = std::string_view(literal.tree->file().bytes())
+                                    .substr(elements[0]->end, close - elements[0]->end);
+  const std::string comma = elements.size() == 1 && !contains(rest, ",") ? "," : "";
+  if (literal.is(Ref))
+    patch.replace(literal, literal[0].end, literal[0].end + 1, ".((")
+        .replace(literal, close, literal.end, comma + "))");
+  else
+    patch.replace(literal, literal.begin, literal.begin + 1, mixed ? "promote(" : "(")
+        .replace(literal, close, literal.end, comma + ")");
+}
+
+void comprehensionToTuple(Patch &patch, const Node &literal) {
+  const Node &generator = literal.last();
+  if (literal.size() != 1 || generator.size() != 2 || !generator[1].is(In))
+    return;
+  const Node &variable = generator[1][0], &range = generator[1][1];
+  if (calleeName(range) == ":" && range.size() == 3 && range[1].text() == "1" &&
+      (range[2].is(Integer) || (range[2].is(Name) && isGlobal(range[2]))))
+    patch.replace(literal, "ntuple(" + variable.text() + " -> " + generator[0].text() + ", Val(" +
+                               range[2].text() + "))");
+  else if (among(calleeName(*literal.parent),
+                 {"sum", "prod", "any", "all", "count", "maximum", "minimum"}) &&
+           literal.parent->size() == 2)
+    patch.replace(literal, generator.text());
+}
+
+/// Whether an operand is a tuple, by its definition or by the types in the trace.
+bool isTuple(const Node &operand, const Diagnostic &diagnostic) {
+  const Node *value = valueOf(operand);
+  const Node &origin = value ? *value : operand;
+  if (origin.is(Tuple) || calleeName(origin) == "ntuple")
+    return true;
+  for (const Frame &frame : diagnostic.trace)
+    for (const std::string &argument : frame.arguments.value_or(std::vector<std::string>{}))
+      if (frame.user && (argument.starts_with(operand.name + "::Tuple") ||
+                         argument.starts_with(operand.name + "::NTuple")))
+        return true;
+  return false;
+}
+
+/// Removes the dots of a fused expression, and collects its operands.
+void undot(Patch &patch, const Node &node, Nodes &operands) {
+  const Node &bare = unparenthesised(node);
+  if (!bare.is(DotCall, DotOperator)) {
+    operands.push_back(&bare);
+    return;
+  }
+  const Node &callee = bare[0];
+  const std::size_t dot = bare.is(DotCall)                 ? callee.end
+                          : callee.text().starts_with('.') ? callee.begin
+                                                           : callee.begin - 1;
+  patch.replace(bare, dot, dot + 1, "");
+  for (const Node *argument : argumentsOf(bare))
+    undot(patch, *argument, operands);
+}
+
+void dropBroadcast(Patch &patch, const Node &broadcast, const Diagnostic &diagnostic) {
+  Nodes operands;
+  if (broadcast.is(MacroCall)) {
+    operands = broadcast.last().all(ofKind(Name));
+    patch.replace(broadcast, broadcast.begin, broadcast.last().begin, "")
+        .replace(broadcast, broadcast.last().end, broadcast.end, "");
+  } else {
+    undot(patch, broadcast, operands);
+  }
+  std::vector<std::string> tuples, elements;
+  for (const Node *tuple :
+       select(operands, [&](auto &node) { return isTuple(node, diagnostic); })) {
+    const std::size_t index = std::ranges::find(tuples, tuple->text()) - tuples.begin();
+    if (index == tuples.size()) {
+      const std::string stem = tuple->is(Name) ? tuple->name : "t" + std::to_string(index + 1);
+      tuples.push_back(tuple->text());
+      elements.push_back(freshName(stem + "_i", *functionOf(broadcast)));
+    }
+    patch.replace(*tuple, elements[index]);
+  }
+  if (!tuples.empty())
+    patch.wrap(broadcast,
+               "map(" + (tuples.size() == 1 ? elements[0] : "(" + joined(elements) + ")") + " -> ",
+               ", " + joined(tuples) + ")");
+}
+
+} // namespace
+
+Fixes propose(const remedy::SliceToView &remedy, const Context &context) {
+  Patch patch;
+  for (const Node *slice : context.program.near(remedy.slice, [](const Node &node) {
+         return (isSlice(node) || isNamedSlice(node)) && !isArrayLiteral(node) &&
+                !insideMacro(node, {"@view", "@views"});
+       })) {
+    if (context.program.mayBeWritten(*slice) || isSnapshot(context.program, *slice))
+      return {};
+    // Without parentheses, the macro would take in whatever follows the slice.
+    if (isStatement(*slice) || slice->isChild(1, Assign, ShortFunction) ||
+        slice->isChild(0, Return))
+      patch.before(*slice, "@view ");
+    else
+      patch.wrap(*slice, "@view(", ")");
+  }
+  return patch.fix("take a view in place of a copy");
+}
+
+Fixes propose(const remedy::LiteralToTuple &remedy, const Context &context) {
+  Patch patch;
+  for (const Node *literal : context.program.near(remedy.literal, [](const Node &node) {
+         return isArrayLiteral(node) || node.is(Comprehension);
+       })) {
+    if (context.program.mayBeWritten(*literal) || needsArray(*literal))
+      return {};
+    if (literal->is(Comprehension))
+      comprehensionToTuple(patch, *literal);
+    else
+      vectorToTuple(patch, *literal);
+  }
+  return patch.fix("do without the array, which needs the heap");
+}
+
+Fixes propose(const remedy::DropBroadcast &remedy, const Context &context) {
+  const Nodes found = context.program.near(
+      remedy.broadcast, [](const Node &node) { return isBroadcast(node) && functionOf(node); });
+  Patch patch;
+  for (const Node *broadcast : found) {
+    // The host's own broadcast may be on the same line, around the function that it applies.
+    const bool outer = std::ranges::any_of(found, [&](const Node *other) {
+      return functionOf(*other) != functionOf(*broadcast) && functionOf(*broadcast)->holds(*other);
+    });
+    if (!outer)
+      dropBroadcast(patch, *broadcast, context.diagnostic);
+  }
+  return patch.fix("drop the inner broadcast");
+}
+
+} // namespace kernlens::syntax

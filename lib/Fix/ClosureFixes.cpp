@@ -1,0 +1,178 @@
+// Fixes to what a closure captures.
+#include "Remedies.h"
+
+namespace kernlens::syntax {
+namespace {
+
+/// The outermost closure between a mention of a local variable and its owner, or null.
+const Node *closureOf(const Node &mention) {
+  const Node &owner = ownerOf(mention);
+  const Node *closure = nullptr;
+  for (const Node *node = mention.parent; node && node != &owner; node = node->parent)
+    if ((isFunction(*node) && !(node->is(Do) && (*node)[0].holds(mention))) ||
+        (node->is(Generator) && (*node)[0].holds(mention)))
+      closure = node;
+  return closure;
+}
+
+/// A mention of `variable` in a closure: at that line if possible, else in the same definition.
+const Node *findCapture(const Program &program, const Location &where,
+                        const std::string &variable) {
+  const auto isCapture = [&](const Node &node) {
+    return node.isName(variable) && roleOf(node) != Role::None && !isGlobal(node) &&
+           closureOf(node);
+  };
+  if (const Node *capture = program.firstNear(where, isCapture))
+    return capture;
+  const Node *statement = program.firstNear(where, isStatement);
+  const Nodes captures = statement ? topStatementOf(*statement).all(isCapture) : Nodes{};
+  return captures.empty() ? nullptr : captures.front();
+}
+
+/// Whether the variable could change between the making of the closure and a call of it.
+bool changesLater(const Node &closure, const Node &variable) {
+  const bool usedAtOnce = closure.is(Do) || closure.parent->is(Call, Comprehension) ||
+                          (closure.parent->is(Parens) && closure.parent->isChild(0, Call, DotCall));
+  return !usedAtOnce && std::ranges::any_of(writesOf(variable), [&](const Node *write) {
+    return write->begin > closure.begin;
+  });
+}
+
+/// Gives each closure that only reads the variable a binding of its own.
+Fixes rebind(const Node &variable) {
+  const std::string name = variable.text();
+  Patch patch;
+  for (const Node *mention : mentionsOf(variable)) {
+    const Node *closure = closureOf(*mention);
+    if (!closure)
+      continue;
+    if (changesLater(*closure, variable))
+      return {};
+    if (closure->is(Function, ShortFunction) && !functionName(*closure).empty()) {
+      // A `let` would hide the function's name from the code after it.
+      const std::string copy = freshName("final_" + name, ownerOf(variable));
+      patch.statementBefore(statementOf(*closure), copy + " = " + name).replace(*mention, copy);
+    } else {
+      patch.wrap(closure->is(Generator) ? *closure->parent : *closure,
+                 "let " + name + " = " + name + "; ", " end");
+    }
+  }
+  return patch.fix("let the closure capture a copy of " + ticked(name) + " that never changes");
+}
+
+/// Turns `foreach(xs) do x ... end` or `foreach(x -> ..., xs)` into a loop.
+Fixes foreachToLoop(const Node &closure) {
+  const Node &call = closure.is(Do) ? closure[0] : *closure.parent;
+  const Node &statement = closure.is(Do) ? closure : call;
+  if (!closure.is(Do, Lambda) || calleeName(call) != "foreach" || !isStatement(statement) ||
+      argumentsOf(call).size() != (closure.is(Do) ? 1 : 2) || parametersOf(closure).size() != 1 ||
+      !returnsOf(closure).empty())
+    return {};
+  const Node &parameter = *parametersOf(closure).front();
+  const std::string header = "for " + parameter.text() + " in " + argumentsOf(call).back()->text();
+  Patch patch;
+  if (closure.is(Do))
+    patch.replace(closure, closure.begin, parameter.end, header);
+  else
+    patch.replace(call, header + "; " + unparenthesised(closure.last()).text() + " end");
+  return patch.fix("use a loop in place of `foreach`");
+}
+
+/// Keeps the variable in a `Ref`, whose type is known where a box's is not.
+Fixes holdInRef(const Node &variable) {
+  const Nodes mentions = mentionsOf(variable);
+  const Node &first = *mentions.front();
+  if (!first.isChild(0, Assign) || first.parent->parent != &ownerOf(variable).last())
+    return {};
+  // A Ref converts what is stored in it, and a sum that starts as `0` may not stay an integer.
+  const auto countsUp = [](const Node *write) { return write->parent->last().is(Integer); };
+  if (first.parent->last().is(Integer) && !std::ranges::all_of(writesOf(variable), countsUp))
+    return {};
+  Patch patch;
+  patch.wrap(first.parent->last(), "Ref(", ")");
+  for (const Node *mention : mentions) {
+    if (mention->parent->is(String, Parameters) || mention->isChild(0, Typed))
+      return {};
+    if (mention != &first)
+      patch.after(*mention, "[]");
+  }
+  return patch.fix("keep " + ticked(variable.name) + " in a `Ref`");
+}
+
+/// Declares `name` in the signature, where `name = eltype(x)` or `typeof(x)` computed it.
+Fixes takeFromSignature(const std::string &name, const Node &value) {
+  const std::string query = calleeName(value);
+  const std::optional<Parameter> source = among(query, {"eltype", "typeof"}) && value.size() == 2
+                                              ? parameterOf(value[1])
+                                              : std::nullopt;
+  if (!source || functionName(*source->function).empty() || !isStatement(*value.parent))
+    return {};
+  Patch patch;
+  const Node *declared = declaredType(*source->declaration);
+  if (!declared)
+    patch.after(*declaredName(*source->declaration),
+                query == "eltype" ? "::AbstractArray{" + name + "}" : "::" + name);
+  else if (query == "eltype" && declared->is(Name) &&
+           (declared->name.ends_with("Array") || declared->name.ends_with("Vector") ||
+            declared->name.ends_with("Matrix")))
+    patch.after(*declared, "{" + name + "}");
+  else
+    return {};
+  return patch.addTypeVariables(*source->function, name)
+      .removeStatement(*value.parent)
+      .fix("make " + ticked(name) + " a type parameter of " +
+           ticked(functionName(*source->function)));
+}
+
+/// Whether `value` gives the same type wherever it is evaluated, with no effects.
+bool isTypeQuery(const Node &value) {
+  if (value.is(Name))
+    return isGlobal(value) || writesOf(value).size() == 1;
+  const bool query = value.is(Curly) || among(calleeName(value), {"eltype", "typeof", "float",
+                                                                  "real", "promote_type"});
+  return query && std::ranges::all_of(argumentsOf(value), [](auto *a) { return isTypeQuery(*a); });
+}
+
+} // namespace
+
+Fixes propose(const remedy::Unbox &remedy, const Context &context) {
+  const Node *variable = findCapture(context.program, remedy.closure, remedy.variable);
+  if (!variable)
+    return {};
+  const Nodes inner = select(writesOf(*variable), [](const Node &node) { return closureOf(node); });
+  if (inner.empty())
+    return rebind(*variable);
+  const Fixes loop = foreachToLoop(*closureOf(*inner.front()));
+  return loop.empty() ? holdInRef(*variable) : loop;
+}
+
+Fixes propose(const remedy::UncaptureType &remedy, const Context &context) {
+  const std::string &name = remedy.variable;
+  const Node *variable = findCapture(context.program, remedy.closure, name);
+  if (!variable)
+    return {};
+  if (const std::optional<Parameter> parameter = parameterOf(*variable)) {
+    const Node &declaration = *parameter->declaration;
+    const Node *declared = declaredType(declaration);
+    if (functionName(*parameter->function).empty() ||
+        (declared && !among(declared->text(), {"Type", "DataType"})))
+      return {};
+    return Patch()
+        .replace(declaration.is(Keyword) ? declaration[0] : declaration, "::Type{" + name + "}")
+        .addTypeVariables(*parameter->function, name)
+        .fix("take " + ticked(name) + " as a type parameter");
+  }
+  const Node *value = valueOf(*variable);
+  if (!value)
+    return {};
+  if (Fixes fixes = takeFromSignature(name, *value); !fixes.empty() || !isTypeQuery(*value))
+    return fixes;
+  Patch patch;
+  for (const Node *mention : mentionsOf(*variable))
+    if (closureOf(*mention))
+      patch.replace(*mention, value->text());
+  return patch.fix("write " + ticked(value->text()) + " in the closure in place of " +
+                   ticked(name));
+}
+
+} // namespace kernlens::syntax

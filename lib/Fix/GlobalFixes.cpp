@@ -1,0 +1,115 @@
+// Fixes for device code that reads a global.
+#include "Remedies.h"
+
+namespace kernlens::syntax {
+namespace {
+
+/// Whether the assignment runs once, in global scope, where `const` may stand before it.
+bool canBeConst(const Node &assignment) {
+  const Node &statement = assignment.parent->is(Global) ? *assignment.parent : assignment;
+  return assignment.is(Assign) && !assignment.last().is(Assign) &&
+         (isStatement(statement) || statement.parent->is(Doc)) &&
+         !statement.above(
+             [](const Node &outer) { return !outer.is(Toplevel, Module, Block, Doc, If, Global); });
+}
+
+/// Every write to a global `name`, but for the unqualified ones in other modules than `home`.
+Nodes globalWrites(const Program &program, const std::string &name, const Node *home) {
+  return program.everywhere([&](const Node &node) {
+    if (!node.isName(name))
+      return false;
+    if (node.isChild(1, Dot))
+      return isTarget(*node.parent);
+    if (node.parent->is(Quote))
+      return calleeName(*node.parent->parent) == "setglobal!";
+    const Node &module = moduleOf(node);
+    const bool elsewhere =
+        home && &module != home && (module.is(Module) || node.tree == home->tree);
+    return !elsewhere && roleOf(node) == Role::Write &&
+           (isGlobal(node) || insideMacro(node, {"@eval"}));
+  });
+}
+
+/// The user's functions that the trace passes through, innermost first, without their closures.
+Nodes tracedFunctions(const Context &context) {
+  Nodes functions;
+  for (const Frame &frame : context.diagnostic.trace) {
+    const Node *function = context.program.firstNear({frame.file, frame.line}, [&](auto &node) {
+      return isFunction(node) && !functionOf(node) && node.line() <= frame.line;
+    });
+    if (frame.user && function && std::ranges::count(functions, function) == 0)
+      functions.push_back(function);
+  }
+  return functions;
+}
+
+/// Whether `name` would mean something else than the global inside the definition around `site`.
+bool isShadowed(const std::string &name, const Node &site) {
+  return !topStatementOf(site)
+              .all([&](const Node &node) {
+                return node.isName(name) && roleOf(node) != Role::None &&
+                       (!isGlobal(node) || (roleOf(node) == Role::Write && functionOf(node)));
+              })
+              .empty();
+}
+
+} // namespace
+
+Fixes propose(const remedy::MakeConst &remedy, const Context &context) {
+  const std::string name = remedy.name.substr(remedy.name.rfind('.') + 1);
+  Nodes writes = globalWrites(context.program, name, nullptr);
+  const Node *home = nullptr;
+  if (writes.size() > 1 && context.diagnostic.location) {
+    // Modules may each have a global of this name.
+    const Node *read = context.program.firstNear(*context.diagnostic.location, [&](auto &node) {
+      return node.isName(name) && roleOf(node) == Role::Read;
+    });
+    home = read ? &moduleOf(*read) : nullptr;
+    writes = globalWrites(context.program, name, home);
+  }
+  if (writes.size() != 1 || roleOf(*writes[0]) != Role::Write || !isTarget(*writes[0]))
+    return {};
+  const Node &assignment = *writes[0]->above(isAssignment);
+  if (!canBeConst(assignment))
+    return {};
+  // `const a, b = ...` makes all of them constant.
+  for (const Node *other : assignment[0].all(ofKind(Name)))
+    if (roleOf(*other) == Role::Write &&
+        globalWrites(context.program, other->name, home).size() > 1)
+      return {};
+  const std::size_t start =
+      assignment.parent->is(Global) ? assignment.parent->begin : assignment.begin;
+  return Patch()
+      .replace(assignment, start, assignment.begin, "const ")
+      .fix("declare " + ticked(name) + " const");
+}
+
+Fixes propose(const remedy::PassAsArgument &remedy, const Context &context) {
+  const std::string &name = remedy.name;
+  const Nodes functions = tracedFunctions(context);
+  Patch patch;
+  bool launched = false;
+  for (const Node *function : functions) {
+    const std::optional<Nodes> calls = context.program.callsOf(*function);
+    const Nodes parameters = parametersOf(*function);
+    if (!calls || isShadowed(name, *function) ||
+        !select(parameters, ofKind(Splat, Keyword)).empty())
+      return {};
+    for (const Node *use : function->all([&](const Node &node) { return node.isName(name); }))
+      if (remedy.hostArray && context.program.mayBeWritten(*use))
+        return {};
+    patch.addArgument(headOf(*function), name);
+    for (const Node *call : *calls) {
+      if (!call->is(Call) || isShadowed(name, *call) || &moduleOf(*call) != &moduleOf(*function))
+        return {};
+      const bool copied = remedy.hostArray && isLaunch(*call);
+      patch.addArgument(*call, copied ? patch.spell(context.program, *call, "CUDA", "CuArray") +
+                                            "(" + name + ")"
+                                      : name);
+      launched |= isLaunch(*call);
+    }
+  }
+  return launched ? patch.fix("pass " + ticked(name) + " to the kernel as an argument") : Fixes{};
+}
+
+} // namespace kernlens::syntax

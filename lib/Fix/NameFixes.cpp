@@ -1,0 +1,44 @@
+// Fixes for a name that is misspelt or not imported.
+#include "Remedies.h"
+
+namespace kernlens::syntax {
+
+Fixes propose(const remedy::Rename &remedy, const Context &context) {
+  const auto isMisspelt = [&](const Node &node) {
+    return node.isName(remedy.from) &&
+           (node.isChild(1, Dot) ||
+            (!remedy.field && roleOf(node) == Role::Read && isGlobal(node)));
+  };
+  const Node *first = context.program.firstNear(remedy.use, isMisspelt);
+  if (!first)
+    return {};
+  // The first misspelling throws, which hides its repeats in the same function from the compiler.
+  const auto qualifier = [](const Node &name) {
+    return name.isChild(1, Dot) ? (*name.parent)[0].text() : "";
+  };
+  const Node *function = functionOf(*first);
+  Patch patch;
+  for (const Node *use : (function ? *function : statementOf(*first)).all(isMisspelt))
+    if (qualifier(*use) == qualifier(*first))
+      patch.replace(*use, remedy.to);
+  return patch.fix("change " + ticked(remedy.from) + " to " + ticked(remedy.to));
+}
+
+Fixes propose(const remedy::Import &remedy, const Context &context) {
+  const Node *use = context.program.firstNear(remedy.use, [&](const Node &node) {
+    return node.isName(remedy.name) && roleOf(node) == Role::Read;
+  });
+  if (!use)
+    return {};
+  // A module of the user's own is not a package: its path starts from the module that uses it.
+  const Nodes own = context.program.everywhere(
+      [&](const Node &node) { return node.is(Module) && node[0].isName(remedy.module); });
+  std::string path = remedy.module;
+  if (!own.empty())
+    path.insert(0, moduleOf(*use).is(Module) && !moduleOf(*use).holds(*own[0]) ? ".." : ".");
+  return Patch()
+      .addImport(*use, path, remedy.name)
+      .fix("import " + ticked(remedy.name) + " from " + ticked(remedy.module));
+}
+
+} // namespace kernlens::syntax

@@ -1,0 +1,120 @@
+// Fixes for device code that prints, logs, or builds the text of an error.
+#include "Remedies.h"
+
+namespace kernlens::syntax {
+namespace {
+
+bool isLog(std::string_view callee) { return among(callee, {"@warn", "@info", "@error"}); }
+
+bool isThrow(const Node &node) {
+  return among(calleeName(node), {"@assert", "@cuassert", "error", "throw"});
+}
+
+/// The pieces that `string(a, b)` or `"a" * b` would join, which a device prints one by one.
+void addPieces(const Node &text, Nodes &pieces) {
+  const bool joins = calleeName(text) == "string" ||
+                     (calleeName(text) == "*" && !select(text.children, ofKind(String)).empty());
+  if (!joins)
+    pieces.push_back(&text);
+  else
+    for (const Node *part : argumentsOf(text))
+      addPieces(*part, pieces);
+}
+
+/// The arguments of a device macro that prints what the call prints, but for the line end.
+std::vector<std::string> printedBy(const Node &call) {
+  std::vector<std::string> texts;
+  for (const Node *argument : argumentsOf(call)) {
+    if (isLog(calleeName(call)) && !texts.empty()) {
+      const Node &label = argument->is(Assign) ? (*argument)[0] : *argument;
+      if (label.isName("maxlog"))
+        continue;
+      texts.push_back(label.is(Name) ? "\", " + label.name + " = \"" : "\", \"");
+      texts.push_back((argument->is(Assign) ? argument->last() : *argument).text());
+    } else if (!among(argument->name, {"stdout", "stderr"})) {
+      Nodes pieces;
+      addPieces(*argument, pieces);
+      for (const Node *piece : pieces)
+        texts.push_back(piece->text());
+    }
+  }
+  return texts;
+}
+
+Fixes printOnDevice(const Node &call, const Program &program) {
+  const std::string callee = calleeName(call);
+  Patch patch;
+  // Renaming keeps the layout of a call that spans lines. C's `%d` and `%s` are not Printf's.
+  if (among(callee, {"@show", "@printf"})) {
+    const std::string format = call.size() > 1 && callee == "@printf" ? call[1].text() : "";
+    if (contains(format, "%d") || contains(format, "%i") || contains(format, "%s"))
+      return {};
+    const std::string macro = "@cu" + callee.substr(1);
+    return patch.replace(call, call.begin, call[0].end, patch.spell(program, call, "CUDA", macro))
+        .fix("print with " + ticked(macro));
+  }
+  std::vector<std::string> arguments = printedBy(call);
+  const bool portable = insideMacro(call, {"@kernel"});
+  if (portable && callee != "print")
+    arguments.emplace_back(R"("\n")");
+  const std::string macro = portable ? "@print" : callee == "print" ? "@cuprint" : "@cuprintln";
+  const std::string name =
+      patch.spell(program, call, portable ? "KernelAbstractions" : "CUDA", macro);
+  return patch.replace(call, name + "(" + joined(arguments) + ")")
+      .fix("print with " + ticked(macro));
+}
+
+/// The inside of a string literal that says what `piece` says, with `code` in the place of values.
+std::string constantText(const Node &piece) {
+  if (piece.is(String)) {
+    std::string text;
+    for (const Node *part : piece.children)
+      text += constantText(*part);
+    return text;
+  }
+  if (piece.is(Text))
+    return piece.text();
+  const std::string code = unparenthesised(piece).text();
+  return code.find_first_of("\"$\\\n") == std::string::npos ? ticked(code) : "…";
+}
+
+Fixes throwConstantText(const Node &call) {
+  // The message is the assertion's second argument, all of `error`'s, or the exception's last.
+  const Node &holder = calleeName(call) == "throw" && call.last().is(Call) ? call.last() : call;
+  Nodes message = argumentsOf(holder);
+  if (message.empty() || (holder.is(MacroCall) && message.size() < 2))
+    return {};
+  if (calleeName(holder) != "error")
+    message = {message.back()};
+  Nodes pieces;
+  for (const Node *part : message)
+    addPieces(*part, pieces);
+  if (pieces.size() == 1 && !isInterpolated(*pieces[0]))
+    return {};
+  std::string text;
+  for (const Node *piece : pieces)
+    text += constantText(*piece);
+  const std::string quote = message[0]->text().starts_with(R"(""")") ? R"(""")" : "\"";
+  return Patch()
+      .replace(call, message.front()->begin, message.back()->end, quote + text + quote)
+      .fix("make the message constant");
+}
+
+} // namespace
+
+Fixes propose(const remedy::PrintOnDevice &remedy, const Context &context) {
+  // The callee may be the `string` that an interpolation lowers to, inside any of these.
+  const Nodes calls = context.program.near(remedy.call, [](const Node &node) {
+    return isThrow(node) || isLog(calleeName(node)) ||
+           among(calleeName(node), {"print", "println", "@show", "@printf"});
+  });
+  const Nodes named = select(calls, callOf(remedy.callee));
+  for (const Node *call : named.empty() ? calls : named)
+    if (Fixes fixes =
+            isThrow(*call) ? throwConstantText(*call) : printOnDevice(*call, context.program);
+        !fixes.empty())
+      return fixes;
+  return {};
+}
+
+} // namespace kernlens::syntax

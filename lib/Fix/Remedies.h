@@ -1,0 +1,69 @@
+// From each remedy to edits. A remedy gives no fix where the source does not have the form that it
+// expects, or where the edit could change what working code does.
+#pragma once
+
+#include "Patch.h"
+#include "kernlens/Model/Finding.h"
+#include "kernlens/Support/Text.h"
+
+namespace kernlens::syntax {
+
+/// Alternatives, best first.
+using Fixes = std::vector<Fix>;
+
+inline Fixes operator+(Fixes first, const Fixes &second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+struct Context {
+  const Program &program;
+  const Diagnostic &diagnostic;
+};
+
+// GlobalFixes.cpp
+Fixes propose(const remedy::MakeConst &remedy, const Context &context);
+Fixes propose(const remedy::PassAsArgument &remedy, const Context &context);
+// NameFixes.cpp
+Fixes propose(const remedy::Rename &remedy, const Context &context);
+Fixes propose(const remedy::Import &remedy, const Context &context);
+// CallFixes.cpp
+Fixes propose(const remedy::ReplaceRemoved &remedy, const Context &context);
+Fixes propose(const remedy::ReplaceCall &remedy, const Context &context);
+// FunctionFixes.cpp
+Fixes propose(const remedy::ReturnNothing &remedy, const Context &context);
+Fixes propose(const remedy::WidenSignature &remedy, const Context &context);
+Fixes propose(const remedy::DefineEarlier &remedy, const Context &context);
+// LaunchFixes.cpp
+Fixes propose(const remedy::MoveToDevice &remedy, const Context &context);
+Fixes propose(const remedy::PassAsVal &remedy, const Context &context);
+// StructFixes.cpp
+Fixes propose(const remedy::AddAdaptRule &remedy, const Context &context);
+Fixes propose(const remedy::MakeImmutable &remedy, const Context &context);
+Fixes propose(const remedy::TypeField &remedy, const Context &context);
+// ClosureFixes.cpp
+Fixes propose(const remedy::Unbox &remedy, const Context &context);
+Fixes propose(const remedy::UncaptureType &remedy, const Context &context);
+// ArrayFixes.cpp
+Fixes propose(const remedy::SliceToView &remedy, const Context &context);
+Fixes propose(const remedy::LiteralToTuple &remedy, const Context &context);
+Fixes propose(const remedy::DropBroadcast &remedy, const Context &context);
+// PrintFixes.cpp
+Fixes propose(const remedy::PrintOnDevice &remedy, const Context &context);
+// NumberFixes.cpp
+Fixes propose(const remedy::RetypeLiteral &remedy, const Context &context);
+Fixes propose(const remedy::NarrowLiteral &remedy, const Context &context);
+Fixes propose(const remedy::IntegerIndex &remedy, const Context &context);
+Fixes propose(const remedy::PromoteTuple &remedy, const Context &context);
+
+/// Matches the floating-point literals whose magnitude is that of `value`.
+Predicate floatLiteral(const std::string &value);
+
+/// `AbstractVector{T}` for `CuVector{T}` or `Vector{T}`, and so on; none for other types.
+std::optional<std::string> abstractArrayType(const Node &type);
+
+/// Gives each of these fields of a struct a type parameter of its own. False, with no edits, if
+/// the struct's constructors would stop working.
+bool parametrise(Patch &patch, const Program &program, const Node &definition, const Nodes &fields);
+
+} // namespace kernlens::syntax

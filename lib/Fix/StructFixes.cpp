@@ -1,0 +1,150 @@
+// Fixes to the definition of a struct.
+#include "Remedies.h"
+
+namespace kernlens::syntax {
+namespace {
+
+/// Whether something gives the type's parameters by hand, and so would miss a new one.
+bool hasExplicitConstructor(const Program &program, const Node &definition) {
+  const std::string name = baseName(structHead(definition));
+  return !definition.last().all(callOf("new")).empty() ||
+         !program
+              .everywhere([&](const Node &node) {
+                return node.is(Curly) && node.isChild(0, Call) && baseName(node) == name;
+              })
+              .empty();
+}
+
+void setFieldType(Patch &patch, const Node &field, const std::string &type) {
+  if (const Node *declared = declaredType(field))
+    patch.replace(*declared, type);
+  else
+    patch.after(*declaredName(field), "::" + type);
+}
+
+/// A struct with type parameters no longer converts the arguments of its other fields. This is the
+/// constructor that does, for a struct whose only parameter is the type of `field`.
+std::string convertingConstructor(const Node &definition, const Node &field) {
+  std::vector<std::string> names;
+  for (const Node *other : fieldsOf(definition))
+    names.push_back(declaredName(*other)->text());
+  const std::string type = structHead(definition).text(), arguments = "(" + joined(names) + ")";
+  return type + arguments + " = " + type + "{typeof(" + declaredName(field)->text() + ")}" +
+         arguments;
+}
+
+} // namespace
+
+std::optional<std::string> abstractArrayType(const Node &type) {
+  std::string name = baseName(type);
+  for (const std::string_view prefix : {"Dense", "Strided", "Any", "Cu"})
+    if (name.starts_with(prefix))
+      name.erase(0, prefix.size());
+  if (!among(name, {"Array", "Vector", "Matrix"}))
+    return std::nullopt;
+  // A CuArray's last parameter is its kind of memory.
+  std::vector<std::string> parameters;
+  for (const Node *parameter : type.is(Curly) ? argumentsOf(type) : Nodes{})
+    if (parameters.size() < (name == "Array" ? 2U : 1U))
+      parameters.push_back(parameter->text());
+  return "Abstract" + name + (parameters.empty() ? "" : "{" + joined(parameters, ",") + "}");
+}
+
+bool parametrise(Patch &patch, const Program &program, const Node &definition,
+                 const Nodes &fields) {
+  if (hasExplicitConstructor(program, definition))
+    return false;
+  std::vector<std::string> names, declarations;
+  for (const Node *field : fields) {
+    const Node *declared = declaredType(*field);
+    const std::string bound =
+        declared ? abstractArrayType(*declared).value_or(declared->text()) : "Any";
+    const std::string stem = bound == "Function"                                         ? "F"
+                             : bound.starts_with("Abstract") && bound != "AbstractFloat" ? "A"
+                                                                                         : "T";
+    std::string name = freshName(stem, definition);
+    for (int number = 2; std::ranges::count(names, name) > 0; ++number)
+      name = freshName(stem + std::to_string(number), definition);
+    names.push_back(name);
+    declarations.push_back(bound == "Any" ? name : name + "<:" + bound);
+    setFieldType(patch, *field, name);
+  }
+  if (const Node &head = structHead(definition); head.is(Curly))
+    patch.after(head.last(), "," + joined(declarations, ","));
+  else
+    patch.after(head, "{" + joined(declarations, ",") + "}");
+  return true;
+}
+
+Fixes propose(const remedy::AddAdaptRule &remedy, const Context &context) {
+  const Node *definition = context.program.structNamed(remedy.type);
+  if (!definition || definition->is(MutableStruct))
+    return {};
+  // A field that is declared a CuArray cannot hold the device array that the rule puts there.
+  Patch patch;
+  const Nodes fixed = select(fieldsOf(*definition), [](const Node &field) {
+    const Node *declared = declaredType(field);
+    return declared && abstractArrayType(*declared) && contains(baseName(*declared), "Cu");
+  });
+  if (!fixed.empty() && !parametrise(patch, context.program, *definition, fixed))
+    return {};
+  const std::string name = baseName(structHead(*definition));
+  // Adapt does not export the macro.
+  const Nodes imports = moduleOf(*definition).all([&](const Node &node) {
+    return node.is(ImportPath) && node.parent->is(Using, Import) && node.text() == "Adapt" &&
+           node.begin < definition->begin && &moduleOf(node) == &moduleOf(*definition);
+  });
+  if (imports.empty())
+    patch.addImport(*definition, "Adapt", "Adapt");
+  return patch.statementAfter(statementOf(*definition), "Adapt.@adapt_structure " + name)
+      .fix("give " + ticked(name) + " an Adapt rule");
+}
+
+Fixes propose(const remedy::MakeImmutable &remedy, const Context &context) {
+  const Node *definition = context.program.structNamed(remedy.type);
+  if (!definition || !definition->is(MutableStruct))
+    return {};
+  const Nodes fields = fieldsOf(*definition);
+  const Nodes mutations = context.program.everywhere([&](const Node &node) {
+    if (node.is(Dot) && node.isChild(0, DotAssign, DotUpdate))
+      return false;
+    if (node.is(Dot) && isTarget(node))
+      return std::ranges::any_of(
+          fields, [&](const Node *field) { return declaredName(*field)->name == baseName(node); });
+    return among(calleeName(node), {"setfield!", "setproperty!", "finalizer"});
+  });
+  if (!mutations.empty() || !select(fields, ofKind(Const, MacroCall)).empty())
+    return {};
+  return Patch()
+      .replace(*definition, definition->begin, (*definition)[0].begin, "struct ")
+      .fix("make " + ticked(baseName(structHead(*definition))) + " immutable");
+}
+
+Fixes propose(const remedy::TypeField &remedy, const Context &context) {
+  const Node *definition = context.program.structNamed(remedy.type);
+  const Nodes found = select(definition ? fieldsOf(*definition) : Nodes{}, [&](const Node &field) {
+    return declaredName(field)->name == remedy.field;
+  });
+  if (found.empty())
+    return {};
+  const Node &field = *found.front();
+  Fixes fixes;
+  // Only a plain name is sure to mean the same type in the user's module, on host and device.
+  if (!remedy.concrete.empty() && remedy.concrete.find_first_of("{(#.") == std::string::npos) {
+    Patch patch;
+    setFieldType(patch, field, remedy.concrete);
+    fixes = patch.fix("declare the field " + ticked(remedy.field + "::" + remedy.concrete));
+  }
+  Patch patch;
+  if (!parametrise(patch, context.program, *definition, found))
+    return fixes;
+  const std::string description = "give the field " + ticked(remedy.field) + " a type parameter";
+  fixes = fixes + patch.fix(description);
+  if (structHead(*definition).is(Curly) || fieldsOf(*definition).size() == 1)
+    return fixes;
+  return fixes +
+         patch.statementAfter(statementOf(*definition), convertingConstructor(*definition, field))
+             .fix(description + ", with a constructor that converts the other fields");
+}
+
+} // namespace kernlens::syntax
