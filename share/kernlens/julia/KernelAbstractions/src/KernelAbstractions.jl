@@ -1,0 +1,27 @@
+"""
+The built-in stand-in for KernelAbstractions.jl 0.9.39.
+
+`@kernel` makes one function, in the form that KernelAbstractions gives to GPUs: it is called once per
+work item, with a context as its first argument. The CPU back end runs that same function. Functions
+that show up in traces keep their upstream names, so that they read like the user's own logs.
+"""
+module KernelAbstractions
+
+using Adapt: Adapt, adapt
+using Base.Meta: isexpr
+import Atomix: @atomic, @atomicreplace, @atomicswap
+
+export @kernel, @Const, @index, @groupsize, @ndrange
+export @localmem, @private, @uniform, @synchronize, @print
+export Backend, CPU, GPU, allocate, get_backend, synchronize
+
+include("backends.jl")
+include("kernels.jl")
+include("context.jl")
+include("private.jl")
+include("language.jl")
+include("transform.jl")
+include("cpu.jl")
+include("extras.jl")
+
+end

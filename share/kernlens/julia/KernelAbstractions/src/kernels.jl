@@ -1,0 +1,88 @@
+# Kernel objects, and the division of a launch's index range into workgroups.
+
+"Sizes that are fixed when a kernel object is made, or left to each launch."
+module NDIteration
+
+export StaticSize, DynamicSize
+
+abstract type _Size end
+struct DynamicSize <: _Size end
+struct StaticSize{S} <: _Size end
+
+StaticSize(dims::Tuple{Vararg{Integer}}) = StaticSize{map(Int, dims)}()
+StaticSize(dims::Integer...) = StaticSize(dims)
+
+get(::Union{StaticSize{S},Type{StaticSize{S}}}) where {S} = S
+
+end
+
+using .NDIteration: _Size, DynamicSize, StaticSize
+
+"A `@kernel` function bound to a back end. Call it with the arguments and `ndrange` to launch it."
+struct Kernel{B,Workgroup<:_Size,Range<:_Size,F}
+    backend::B
+    f::F
+end
+
+backend(kernel::Kernel) = kernel.backend
+workgroupsize(::Kernel{<:Any,Workgroup}) where {Workgroup} = Workgroup
+ndrange(::Kernel{<:Any,<:Any,Range}) where {Range} = Range
+
+size_type(size::_Size) = typeof(size)
+size_type(size::Union{Integer,Tuple}) = typeof(StaticSize(size))
+
+Base.@nospecializeinfer function construct(
+        @nospecialize(f::Any), @nospecialize(backend::Backend),
+        @nospecialize(workgroup::Any=DynamicSize()), @nospecialize(range::Any=DynamicSize()))
+    return Kernel{typeof(backend),size_type(workgroup),size_type(range),typeof(f)}(backend, f)
+end
+
+"The name that the user gave to the kernel."
+kernel_name(@nospecialize(kernel::Kernel)) =
+    String(chopprefix(lstrip(String(nameof(kernel.f)), '#'), "gpu_"))
+
+"The size that the kernel object or else the launch gives, or `nothing`. The two must agree."
+function chosen_size(@nospecialize(static::Type), @nospecialize(given::Any), what::String)
+    dims = given === nothing ? nothing : Int[given...]
+    static === DynamicSize && return dims
+    fixed = Int[static.parameters[1]...]
+    dims === nothing || dims == fixed ||
+        error("the kernel was made for the $what $(Tuple(fixed)) but launched with $(Tuple(dims))")
+    return fixed
+end
+
+"A workgroup of at most `limit` items that covers as much of the first dimensions as it can."
+function default_workgroup(range::Vector{Int}, limit::Int)
+    workgroup = Int[]
+    for extent in range
+        push!(workgroup, clamp(extent, 1, limit))
+        limit ÷= workgroup[end]
+    end
+    return workgroup
+end
+
+"""
+The layout of one launch. `Workgroup` and `Range` repeat the sizes that are static, which makes them
+constants inside the kernel.
+"""
+struct Partition{N,Workgroup<:_Size,Range<:_Size}
+    range::NTuple{N,Int}
+    workgroup::NTuple{N,Int}
+    groups::NTuple{N,Int}
+end
+
+"Lay out a launch, with workgroups of at most `limit` items unless the user chose their size."
+function partition(@nospecialize(kernel::Kernel), @nospecialize(given_range::Any),
+                   @nospecialize(given_workgroup::Any), limit::Int)
+    _, Workgroup, Range = typeof(kernel).parameters
+    range = chosen_size(Range, given_range, "ndrange")
+    range === nothing && error("a kernel with no static range needs `ndrange` at its launch")
+    workgroup = chosen_size(Workgroup, given_workgroup, "workgroup size")
+    workgroup === nothing && (workgroup = default_workgroup(range, limit))
+    length(workgroup) <= length(range) ||
+        error("the workgroup $(Tuple(workgroup)) has more dimensions than ndrange $(Tuple(range))")
+    append!(workgroup, fill(1, length(range) - length(workgroup)))
+    Padded = Workgroup === DynamicSize ? DynamicSize : StaticSize{(workgroup...,)}
+    groups = map(cld, range, workgroup)
+    return Partition{length(range),Padded,Range}((range...,), (workgroup...,), (groups...,))
+end

@@ -1,0 +1,88 @@
+# The macros that are used inside kernels. They find the context by its fixed name.
+
+const CONTEXT = :__ctx__
+
+"Marks an argument of a `@kernel` function as read-only. It means nothing anywhere else."
+macro Const end
+
+struct ConstAdaptor end
+constify(argument::Any) = adapt(ConstAdaptor(), argument)
+
+"`@index(Global | Group | Local, Linear | Cartesian | NTuple)`; the default is `Linear`."
+macro index(scope::Any, kind::Any=:Linear)
+    scope in (:Global, :Group, :Local) || error("@index takes Global, Group or Local first")
+    kind in (:Linear, :Cartesian, :NTuple) || error("@index takes Linear, Cartesian or NTuple second")
+    return Expr(:call, GlobalRef(@__MODULE__, Symbol(:__index_, scope, :_, kind)), esc(CONTEXT))
+end
+
+macro context()
+    return esc(CONTEXT)
+end
+
+macro groupsize()
+    return :(groupsize($(esc(CONTEXT))))
+end
+
+macro ndrange()
+    return :(size(ndrange($(esc(CONTEXT)))))
+end
+
+"Evaluate `ex` in every item of the workgroup, also those outside the range."
+macro uniform(ex::Any)
+    return esc(ex)
+end
+
+"`@private T dims` is an array, and `@private x = value` a variable, that lasts across barriers."
+macro private(T::Any, dims::Any)
+    return :(Scratchpad($(esc(CONTEXT)), $(esc(T)), Val($(esc(dims)))))
+end
+
+macro private(assignment::Any)
+    return esc(assignment)
+end
+
+# `@kernel` passes the lane to the next two. A helper function has none, and then they work on a
+# GPU only, as upstream.
+
+"`SharedMemory(lane, T, Val(dims), Val(id))`: the workgroup's array for the call site `id`."
+function SharedMemory end
+
+"`__synchronize(lane)`: wait for the whole workgroup."
+function __synchronize end
+
+localmem_call(lane::Any, T::Any, dims::Any) =
+    :($SharedMemory($lane, $T, $Val($dims), $Val($(QuoteNode(gensym(:localmem))))))
+
+"`@localmem T dims` is an array that the items of a workgroup share."
+macro localmem(T::Any, dims::Any)
+    return esc(localmem_call(nothing, T, dims))
+end
+
+"A barrier for the workgroup. A condition is accepted and ignored, as upstream."
+macro synchronize(::Any...)
+    return :(__synchronize(nothing))
+end
+
+"Print literals and values from a kernel."
+macro print(items::Any...)
+    parts = Any[]
+    foreach(item -> add_print_parts!(parts, item), items)
+    return :(__print($(parts...)))
+end
+
+# Literals travel as types, since a kernel cannot hold a string.
+function add_print_parts!(parts::Vector{Any}, item::Any)
+    if isexpr(item, :string)
+        foreach(piece -> add_print_parts!(parts, piece), item.args)
+    elseif item isa Union{Expr,Symbol}
+        push!(parts, esc(item))
+    else
+        push!(parts, Val(item isa QuoteNode ? item.value : item isa String ? Symbol(item) : item))
+    end
+    return nothing
+end
+
+printable(::Val{literal}) where {literal} = literal
+printable(value::Any) = value
+
+__print(parts::Any...) = print(map(printable, parts)...)
