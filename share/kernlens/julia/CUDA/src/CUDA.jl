@@ -1,0 +1,57 @@
+"""
+The built-in stand-in for CUDA.jl 5.9.6 and GPUArrays.jl 11.3.4. It needs no GPU: kernels are handed to
+kernlens to be judged, and are run on the CPU by KernlensDevice.
+"""
+module CUDA
+
+using Adapt: Adapt, adapt
+using Base.Broadcast: Broadcasted
+using Core: LLVMPtr
+using GPUArraysCore
+using GPUArraysCore: neutral_element, unsafe_free!
+using KernlensDevice: KernlensDevice, device_pointer
+using KernlensHooks: KernlensHooks, Refusal, Unsupported
+using LinearAlgebra
+import Atomix
+import KernelAbstractions
+import Random
+
+const KA = KernelAbstractions
+
+# These shadow Base's, which the files below must therefore name in full.
+function fill end
+function ones end
+function rand end
+function randn end
+function wait end
+function zeros end
+
+include("device_api.jl")
+include("convert.jl")
+include("kernels.jl")
+
+include("array/memory.jl")
+include("array/cuarray.jl")
+include("array/mirror.jl")
+include("array/derived.jl")
+include("array/indexing.jl")
+include("array/copying.jl")
+include("array/linalg.jl")
+include("array/random.jl")
+
+include("array/launching.jl")
+include("array/broadcast.jl")
+include("array/mapreduce.jl")
+include("array/searching.jl")
+include("array/accumulate.jl")
+include("array/sorting.jl")
+
+include("host/devices.jl")
+include("host/streams.jl")
+include("host/timing.jl")
+
+include("backend.jl")
+include("extensions.jl")
+include("missing_names.jl")
+
+end

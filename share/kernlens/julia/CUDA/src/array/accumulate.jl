@@ -1,0 +1,67 @@
+# Scans, which Base's `cumsum`, `cumprod` and `accumulate!` come down to.
+
+"The lines of an array along one dimension: `count` of them, with `length` elements `stride` apart."
+struct Lines
+    count::Int
+    length::Int
+    stride::Int
+end
+
+function Lines(@nospecialize(a::AbstractArray), dim::Int)
+    dim > 0 || throw(ArgumentError("dims must be a positive integer"))
+    extents = append!(extents_of(a), Base.ones(Int, dim))
+    others = deleteat!(copy(extents), dim)
+    return Lines(prod(others), extents[dim], prod(extents[1:dim-1]))
+end
+
+"The linear index of element `k` of line `number`."
+@inline function element_index(lines::Lines, number::Int, k::Int)
+    outer, inner = divrem(number - 1, lines.stride)
+    return (outer * lines.length + k - 1) * lines.stride + inner + 1
+end
+
+function accumulate_kernel!(op::Op, dest::AbstractArray{T}, source::AbstractArray, lines::Lines,
+                            neutral::Any, init::Union{Some,Nothing}) where {Op,T}
+    number = thread_number()
+    number <= lines.count || return nothing
+    total::T = op(neutral, neutral)
+    @inbounds for k in 1:lines.length
+        i = element_index(lines, number, k)
+        total = op(total, source[i])
+        dest[i] = init === nothing ? total : op(something(init), total)
+    end
+    return nothing
+end
+
+Base.@nospecializeinfer function scan!(@nospecialize(op::Any), @nospecialize(dest::AnyCuArray),
+                                       @nospecialize(source::AnyCuArray); dims::Integer,
+                                       init::Any=nothing,
+                                       neutral::Any=neutral_element(op, eltype(dest)))
+    axes(dest) == axes(source) || throw(DimensionMismatch("a scan keeps the size of its input"))
+    lines = Lines(source, Int(dims))
+    start = init === nothing ? nothing : Some(something(init))
+    isempty(source) ||
+        run_kernel(:accumulate, accumulate_kernel!, lines.count,
+                   Any[op, dest, source, lines, neutral, start])
+    return dest
+end
+
+for Init in (Nothing, Some)
+    @eval Base._accumulate!(op::Any, dest::AnyCuArray, source::AnyCuVector, ::Nothing, init::$Init) =
+        scan!(op, dest, source; dims=1, init)
+    @eval Base._accumulate!(op::Any, dest::AnyCuArray, source::AnyCuArray, dims::Integer,
+                            init::$Init) = scan!(op, dest, source; dims, init)
+end
+
+Base.accumulate_pairwise!(op::Any, dest::AnyCuVector, source::AnyCuVector) =
+    scan!(op, dest, source; dims=1)
+
+function Base.accumulate(op::Any, a::AnyCuArray; dims::Union{Integer,Nothing}=nothing,
+                         init::Any=nothing)
+    @nospecialize
+    dims === nothing && return reshape(accumulate(op, vec(a); dims=1, init), size(a))
+    T = result_type(cudaconvert(op), Any[init === nothing ? eltype(a) : typeof(init), eltype(a)])
+    is_storable(T) ||
+        refuse(:accumulate, T, Any[reduction_step, identity, cudaconvert(op), cudaconvert(a), 1])
+    return scan!(op, similar(a, T), a; dims, init)
+end

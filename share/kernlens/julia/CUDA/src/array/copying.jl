@@ -1,0 +1,52 @@
+# Copies, fills, rearrangements and comparisons.
+
+Base.copy(a::CuArray) = move!(similar(a), 0, a, 0, length(a))
+Base.collect(a::AnyCuArray) = a isa CuArray ? download(a) : collect(downloaded(a))
+Base.Array{T,N}(a::CuArray{T,N}) where {T,N} = download(a)
+Base.deepcopy_internal(a::CuArray, seen::IdDict) = get!(() -> copy(a), seen, a)
+
+# As in CUDA.jl, the host side of a copy must be an `Array`: anything else goes element by element.
+for (Dest, Source) in ((AnyCuArray, Array), (Array, AnyCuArray), (AnyCuArray, AnyCuArray))
+    @eval begin
+        Base.copyto_unaliased!(::IndexStyle, dest::$Dest, ::IndexStyle, source::$Source) =
+            on_host(copyto!, dest, source)
+        @on_host Base.copyto!(dest::$Dest, to::Integer, source::$Source, from::Integer, n::Integer)
+        @on_host Base.copyto!(dest::$Dest{<:Any,N}, to::CartesianIndices{N},
+                              source::$Source{<:Any,N}, from::CartesianIndices{N}) where {N}
+    end
+end
+
+for (Dest, Source) in ((CuArray, Array), (Array, CuArray), (CuArray, CuArray))
+    @eval Base.unsafe_copyto!(dest::$Dest{T}, to::Any, source::$Source{T}, from::Any,
+                              n::Any) where {T} = copyto!(dest, to, source, from, n)
+end
+
+function Base.resize!(a::CuVector{T}, n::Integer) where {T}
+    n == length(a) && return a
+    resized = move!(similar(a, n), 0, a, 0, min(Int(n), length(a)))
+    a.memory, a.capacity, a.offset, a.dims = resized.memory, resized.capacity, 0, resized.dims
+    return a
+end
+
+function Base.append!(a::CuVector, items::Union{AbstractVector,Tuple})
+    tail, start = collect(items), length(a) + 1
+    return copyto!(resize!(a, length(a) + length(tail)), start, tail, 1, length(tail))
+end
+
+@on_host Base.fill!(a::AnyCuArray, value::Any)
+@on_host Base.clamp!(a::AnyCuArray, low::Any, high::Any)
+
+@on_host Base.permutedims!(dest::CuArray, source::AnyCuArray, order::Any)
+@on_host Base.repeat(a::AnyCuArray)
+@on_host Base.reverse(a::AnyCuArray)
+@on_host Base.reverse!(a::AnyCuArray)
+@on_host Base.reverse(a::AnyCuVector)
+@on_host Base.reverse!(a::AnyCuVector)
+@on_host Base.reverse(a::AnyCuVector, first::Integer, last::Integer)
+@on_host Base.reverse!(a::AnyCuVector, first::Integer, last::Integer)
+@on_host Base.vcat(x::Number, a::CuArray)
+@on_host Base.hcat(x::Number, a::CuArray)
+
+@on_host Base.:(==)(a::AnyCuArray, b::AnyCuArray)
+@on_host Base.isequal(a::AnyCuArray, b::AnyCuArray)
+@on_host Base.isapprox(a::AnyCuArray, b::AnyCuArray)

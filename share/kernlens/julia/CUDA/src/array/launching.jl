@@ -1,0 +1,52 @@
+# What the kernels of array operations share.
+#
+# Each kernel reaches the user's function through the same calls as its counterpart in GPUArrays 11 or
+# CUDA.jl 5.9, and with the same argument types, because inference decides by those. How the work is
+# divided among threads is our own, and as simple as is correct on a GPU.
+#
+# The host code around them handles values of unknown type on purpose: it runs once per operation, and
+# compiling it for each new function and array type would cost more than it saves.
+
+const THREADS_PER_BLOCK = 256
+
+"The number of this thread in a one-dimensional grid."
+@inline thread_number() = (Int(blockIdx().x) - 1) * Int(blockDim().x) + Int(threadIdx().x)
+
+"""
+Have `kernel` judged and run by at least `count` threads, as the array operation `origin`. The
+`arguments` are in device form, and `owners` holds the arrays that they point into.
+"""
+Base.@nospecializeinfer function run_kernel(origin::Symbol, @nospecialize(kernel::Function),
+                                            count::Int, arguments::Vector{Any},
+                                            @nospecialize(owners::Any))
+    values = (arguments...,)
+    compiled = KernlensDevice.compile(kernel, typeof(values); name=String(origin), origin)
+    threads = min(count, THREADS_PER_BLOCK)
+    GC.@preserve owners KernlensDevice.launch(compiled, kernel, values; threads,
+                                              blocks=cld(count, threads))
+    return nothing
+end
+
+"Run `kernel` on host `arguments`."
+Base.@nospecializeinfer function run_kernel(origin::Symbol, @nospecialize(kernel::Function),
+                                            count::Int, arguments::Vector{Any})
+    converted = Any[]
+    for argument in arguments
+        push!(converted, device_form(argument))
+    end
+    return run_kernel(origin, kernel, count, converted, arguments)
+end
+
+"""
+Report that the operation `origin` would give elements of type `result`, and throw. `call` is the
+function and the device values that compute one element.
+"""
+function refuse(origin::Symbol, @nospecialize(result::Type), call::Vector{Any})
+    KernlensHooks.refused(origin, typeof((call...,)), result, KernlensDevice.method_table)
+end
+
+"The type that inference finds for `f` on arguments of the given types."
+Base.@nospecializeinfer function result_type(@nospecialize(f::Any), types::Vector{Any})
+    any(T -> T === Union{}, types) && return Union{}
+    return Core.Compiler.return_type(Tuple{Core.Typeof(f),types...})
+end

@@ -1,0 +1,97 @@
+# What CUBLAS, CUSOLVER and GPUArrays' own kernels would compute, computed on the host.
+#
+# Each method is no wider in any argument than the one in LinearAlgebra that it replaces, which is why
+# several functions have more than one.
+
+using LinearAlgebra: AdjOrTrans, BlasComplex, BlasFloat, BlasReal, HermOrSym
+
+const CuHermOrSym = HermOrSym{<:Any,<:CuMatrix}
+const CuDiagonal = Diagonal{<:Any,<:CuVector}
+const CuTriangle = Union{UpperTriangular{<:Any,<:AnyCuMatrix},LowerTriangular{<:Any,<:AnyCuMatrix}}
+const CuUnitTriangle =
+    Union{UnitUpperTriangular{<:Any,<:AnyCuMatrix},UnitLowerTriangular{<:Any,<:AnyCuMatrix}}
+const FullMatrix = Union{StridedCuMatrix,AdjOrTrans{<:Any,<:StridedCuVecOrMat},CuHermOrSym}
+const FullVecOrMat = Union{StridedCuVector,FullMatrix}
+
+for (C, A, B) in ((StridedCuVector, FullVecOrMat, StridedCuVector),
+                  (StridedCuMatrix, FullVecOrMat, FullVecOrMat),
+                  (StridedCuVector, CuDiagonal, StridedCuVector),
+                  (StridedCuMatrix, CuDiagonal, FullMatrix),
+                  (StridedCuMatrix, FullMatrix, CuDiagonal))
+    @eval @on_host LinearAlgebra.mul!(c::$C, a::$A, b::$B, alpha::Number, beta::Number)
+end
+
+for product! in (:generic_trimatmul!, :generic_mattrimul!, :generic_trimatdiv!, :generic_mattridiv!),
+    (C, B) in ((CuVector, CuVector), (CuMatrix, CuMatrix))
+
+    @eval @on_host LinearAlgebra.$product!(c::$C{T}, uplo::Any, unit::Any, op::Function,
+                                           a::CuMatrix{T}, b::$B{T}) where {T<:BlasFloat}
+end
+
+@on_host LinearAlgebra.dot(x::StridedCuArray, y::StridedCuArray)
+@on_host LinearAlgebra.dot(x::CuVector, a::CuMatrix, y::CuVector)
+for Float in (BlasReal, BlasComplex)
+    @eval @on_host LinearAlgebra.dot(x::StridedCuArray{T}, y::StridedCuArray{T}) where {T<:$Float}
+end
+
+@on_host LinearAlgebra.axpy!(a::Any, x::CuArray, y::CuArray)
+@on_host LinearAlgebra.axpy!(a::Number, x::CuArray{T}, y::CuArray{T}) where {T<:BlasFloat}
+@on_host LinearAlgebra.axpby!(a::Any, x::CuArray, b::Any, y::CuArray)
+@on_host LinearAlgebra.axpby!(a::Number, x::CuArray{T}, b::Number, y::CuArray{T}) where {T<:BlasFloat}
+@on_host LinearAlgebra.rotate!(x::CuVector, y::CuVector, c::Any, s::Any)
+@on_host LinearAlgebra.reflect!(x::CuVector, y::CuVector, c::Any, s::Any)
+@on_host LinearAlgebra.rmul!(a::StridedCuArray, x::Number)
+@on_host LinearAlgebra.lmul!(x::Number, a::StridedCuArray)
+@on_host LinearAlgebra.rmul!(a::CuMatrix, d::CuDiagonal)
+@on_host LinearAlgebra.lmul!(d::CuDiagonal, a::CuVecOrMat)
+@on_host LinearAlgebra.norm(a::CuArray)
+@on_host LinearAlgebra.norm(a::CuArray, p::Real)
+@on_host LinearAlgebra.opnorm(a::CuMatrix, p::Real)
+@on_host LinearAlgebra.kron(a::CuVector, b::CuVector)
+@on_host LinearAlgebra.kron(a::FullMatrix, b::FullMatrix)
+@on_host LinearAlgebra.diagm(v::CuVector)
+@on_host LinearAlgebra.diagm(m::Integer, n::Integer, v::CuVector)
+@on_host Base.:+(a::CuMatrix, s::UniformScaling)
+@on_host Base.:-(s::UniformScaling, a::CuMatrix)
+@on_host Base.copyto!(a::CuMatrix, s::UniformScaling)
+
+LinearAlgebra.diagm(first::Pair{<:Integer,<:CuVector}, rest::Pair{<:Integer,<:CuVector}...) =
+    CuArray(diagm((k => download(v) for (k, v) in (first, rest...))...))
+
+for f in (:tril!, :triu!, :istril, :istriu)
+    @eval @on_host LinearAlgebra.$f(a::CuMatrix, k::Integer)
+end
+
+for f in (:tr, :issymmetric, :ishermitian, :isone, :one, :oneunit, :inv, :lu, :lu!, :cholesky,
+          :cholesky!, :svd, :svd!, :svdvals, :eigen, :eigvals, :eigvecs)
+    @eval @on_host LinearAlgebra.$f(a::CuMatrix)
+end
+for f in (:cholesky, :eigen, :eigvals, :eigvecs, :inv), Mirror in (Symmetric, Hermitian)
+    @eval @on_host LinearAlgebra.$f(a::$Mirror{<:Real,<:CuMatrix})
+end
+@on_host LinearAlgebra.inv(d::CuDiagonal)
+
+for flip! in (:transpose!, :adjoint!), Dest in (CuMatrix, Matrix)
+    @eval @on_host LinearAlgebra.$flip!(dest::$Dest, source::StridedCuMatrix)
+    @eval @on_host LinearAlgebra.$flip!(dest::$Dest, source::StridedCuVector)
+end
+
+for A in (FullMatrix, CuHermOrSym, CuDiagonal, CuTriangle, CuUnitTriangle), B in (CuVector, CuMatrix)
+    @eval @on_host Base.:\(a::$A, b::$B)
+end
+
+# A factorization of a device array holds device arrays.
+const CuFactorization = Union{LU{<:Any,<:CuMatrix},Cholesky{<:Any,<:CuMatrix},
+                              SVD{<:Any,<:Any,<:CuMatrix}}
+
+Adapt.adapt_structure(to::Union{Mirrors,Uploads}, f::Union{LU,Cholesky,SVD,Eigen}) =
+    typeof(f).name.wrapper(Adapt.adapted_fields(to, f)...)
+
+@on_host Base.:\(f::CuFactorization, b::CuVecOrMat)
+LinearAlgebra.ipiv2perm(pivots::CuVector, n::Integer) = LinearAlgebra.ipiv2perm(download(pivots), n)
+
+LinearAlgebra.qr(::CuMatrix, ::Any...; options...) = throw(Unsupported("`qr` of a CuArray"))
+
+for Wrapper in (CuDiagonal, CuHermOrSym, CuTriangle, CuUnitTriangle)
+    @eval Base.Array(a::$Wrapper) = collect(a)
+end

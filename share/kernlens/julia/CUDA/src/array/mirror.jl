@@ -1,0 +1,98 @@
+# Operations that run no code of the user's are computed by Base, on `Array`s that mirror the
+# device arrays. They launch no kernel.
+
+host_pointer(a::CuArray{T}) where {T} = Ptr{T}(pointer(a.memory) + a.offset)
+
+"The address of the first element's tag, in an array of a union type."
+tag_pointer(a::CuArray) = pointer(a.memory) + a.capacity + a.offset ÷ max(Base.elsize(a), 1)
+
+# Julia 1.11 moved an array's storage into a `Memory`.
+@static if VERSION >= v"1.11"
+    tag_pointer(a::Array) = ccall(:jl_genericmemory_typetagdata, Ptr{UInt8}, (Any,), a.ref.mem) +
+                            Int(a.ref.ptr_or_offset)
+else
+    tag_pointer(a::Array) = ccall(:jl_array_typetagdata, Ptr{UInt8}, (Any,), a)
+end
+host_pointer(a::Array) = pointer(a)
+
+"Copy `n` elements between arrays of one element type, given their unchecked, zero-based starts."
+function move!(dest::DenseArray{T}, to::Int, source::DenseArray{T}, from::Int, n::Int) where {T}
+    width = Base.aligned_sizeof(T)
+    GC.@preserve dest source begin
+        unsafe_copyto!(Ptr{UInt8}(host_pointer(dest)) + to * width,
+                       Ptr{UInt8}(host_pointer(source)) + from * width, n * width)
+        T isa Union && unsafe_copyto!(tag_pointer(dest) + to, tag_pointer(source) + from, n)
+    end
+    return dest
+end
+
+upload!(dest::CuArray{T}, source::Array{T}) where {T} = move!(dest, 0, source, 0, length(dest))
+download(a::CuArray{T,N}) where {T,N} = move!(Array{T,N}(undef, size(a)), 0, a, 0, length(a))
+
+"An adaptor that replaces device arrays by their mirrors, and remembers the pairs."
+struct Mirrors
+    pairs::Vector{Pair{Any,Any}}
+end
+
+"An `Array` over the memory of `a`, valid while `a` lives; or a copy, where Julia allows no other."
+mirror(a::CuArray{T,N}) where {T,N} =
+    isbitstype(T) ? unsafe_wrap(Array{T,N}, host_pointer(a), size(a)) : download(a)
+
+function Adapt.adapt_storage(mirrors::Mirrors, a::CuArray)
+    twin = mirror(a)
+    push!(mirrors.pairs, Pair{Any,Any}(a, twin))
+    return twin
+end
+
+"`x` with its device arrays replaced by independent host copies."
+struct Downloads end
+Adapt.adapt_storage(::Downloads, a::CuArray) = download(a)
+downloaded(x::Any) = adapt(Downloads(), x)
+
+"The adaptor for results, which unlike `CuArray` leaves ranges and static arrays alone."
+struct Uploads end
+Adapt.adapt_storage(::Uploads, a::Union{Array,BitArray}) = CuArray(a)
+uploaded(x::Any) = adapt(Uploads(), x)
+
+"""
+    on_host(f, args...; options...)
+
+Call `f` on mirrors of `args`, and move its result to the device. What `f` writes to its arguments is
+written to the originals, and if it returns an argument the original is returned.
+"""
+Base.@nospecializeinfer function on_host(@nospecialize(f::Any), @nospecialize(args::Any...);
+                                         options...)
+    mirrors = Mirrors(Pair{Any,Any}[])
+    twins = Any[]
+    for position in 1:nfields(args)
+        push!(twins, adapt(mirrors, getfield(args, position)))
+    end
+    GC.@preserve mirrors begin
+        result = f(twins...; options...)
+        for (original, twin) in mirrors.pairs
+            isbitstype(eltype(original)) || upload!(original, twin)
+        end
+        for position in eachindex(twins)
+            twins[position] === result && return getfield(args, position)
+        end
+        return uploaded(result)
+    end
+end
+
+"""
+    @on_host f(a::A, b::B...) [where ...]
+
+Define that method as a call of `on_host`, with any keywords passed on. Every argument needs a name.
+"""
+macro on_host(signature::Expr)
+    signature = copy(signature)
+    call = signature
+    while call.head === :where
+        call = call.args[1]
+    end
+    forwarded(argument::Expr) =
+        argument.head === :... ? :($(forwarded(argument.args[1]))...) : argument.args[1]
+    forward = :($on_host($(call.args[1]), $(map(forwarded, call.args[2:end])...); options...))
+    insert!(call.args, 2, Expr(:parameters, :(options...)))
+    return esc(Expr(:function, signature, Expr(:block, __source__, :(@nospecialize), forward)))
+end

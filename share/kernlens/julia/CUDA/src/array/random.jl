@@ -1,0 +1,64 @@
+# Random arrays, drawn on the host.
+
+export rand_logn!, rand_poisson!
+
+"A generator whose arrays are `CuArray`s."
+struct RNG <: Random.AbstractRNG
+    source::Random.Xoshiro
+end
+
+# Unseeded generators start from one state, so that a script gets the same report every time.
+RNG(seed::Integer=0) = RNG(Random.Xoshiro(seed))
+
+const DEFAULT_RNG = RNG()
+
+default_rng() = DEFAULT_RNG
+seed!(seed::Integer=0) = (Random.seed!(DEFAULT_RNG, seed); nothing)
+
+Random.seed!(rng::RNG, seed::Integer) = (Random.seed!(rng.source, seed); rng)
+Base.copy(rng::RNG) = RNG(copy(rng.source))
+
+function normal!(source::Random.Xoshiro, a::AbstractArray; mean::Real=0, stddev::Real=1)
+    Random.randn!(source, a)
+    return mean == 0 && stddev == 1 ? a : map!(x -> mean + stddev * x, a, a)
+end
+
+"A Poisson variate: the number of unit-rate arrivals within the time `lambda`."
+function poisson(source::Random.Xoshiro, lambda::Real)
+    count, time = 0, Random.randexp(source)
+    while time < lambda
+        count, time = count + 1, time + Random.randexp(source)
+    end
+    return count
+end
+
+Random.rand!(rng::RNG, a::AnyCuArray) = on_host(Random.rand!, rng.source, a)
+Random.randn!(rng::RNG, a::AnyCuArray; options...) = on_host(normal!, rng.source, a; options...)
+Random.rand!(a::AnyCuArray) = Random.rand!(DEFAULT_RNG, a)
+Random.randn!(a::AnyCuArray; options...) = Random.randn!(DEFAULT_RNG, a; options...)
+
+rand_logn!(a::AnyCuArray; options...) =
+    on_host(h -> map!(exp, h, h), Random.randn!(a; options...))
+rand_poisson!(a::AnyCuArray; lambda::Real=1) =
+    on_host(h -> map!(_ -> poisson(DEFAULT_RNG.source, lambda), h, h), a)
+
+for (draw, draw!, Default) in ((:rand, Random.rand!, Float32), (:randn, Random.randn!, Float32),
+                               (:rand_logn, rand_logn!, Float32),
+                               (:rand_poisson, rand_poisson!, Cuint))
+    @eval begin
+        $draw(T::Type, dims::Any...; options...) = $draw!(CuArray{T}(undef, dims...); options...)
+        $draw(T::Type; options...) = only_element($draw(T, 1; options...))
+        $draw(dims::Union{Integer,Dims}...; options...) = $draw($Default, dims...; options...)
+    end
+end
+
+for (draw, draw!) in ((:rand, Random.rand!), (:randn, Random.randn!))
+    @eval begin
+        Random.$draw(rng::RNG, ::Type{T}, dims::Dims) where {T} = $draw!(rng, CuArray{T}(undef, dims))
+        Random.$draw(rng::RNG, ::Type{T}, rows::Integer, rest::Integer...) where {T} =
+            Random.$draw(rng, T, Dims((rows, rest...)))
+        Random.$draw(rng::RNG, dims::Dims) = Random.$draw(rng, Float32, dims)
+        Random.$draw(rng::RNG, rows::Integer, rest::Integer...) =
+            Random.$draw(rng, Float32, rows, rest...)
+    end
+end

@@ -1,0 +1,72 @@
+# The KernelAbstractions back end, and Atomix's operations on device memory.
+
+export CUDABackend
+
+"Runs KernelAbstractions kernels as CUDA kernels. `prefer_blocks` only tunes speed, and is ignored."
+Base.@kwdef struct CUDABackend <: KA.GPU
+    prefer_blocks::Bool = false
+    always_inline::Bool = false
+end
+
+KA.get_backend(::CuArray) = CUDABackend()
+KA.allocate(::CUDABackend, T::Type, dims::Tuple; unified::Bool=false) =
+    CuArray{T,length(dims),unified ? UnifiedMemory : DeviceMemory}(undef, dims)
+
+Adapt.adapt_storage(::CUDABackend, a::AbstractArray) = adapt(CuArray, a)
+Adapt.adapt_storage(::KA.CPU, a::CuArray) = Array(a)
+Adapt.adapt_storage(::KA.ConstAdaptor, a::CuDeviceArray) = Const(a)
+
+"A work item that is a CUDA thread, in a one-dimensional block and grid."
+struct ThreadLane end
+
+@inline KA.group_number(::ThreadLane) = blockIdx().x
+@inline KA.item_number(::ThreadLane) = threadIdx().x
+@inline KA.__synchronize(::Union{ThreadLane,Nothing}) = sync_threads()
+@inline KA.SharedMemory(::Union{ThreadLane,Nothing}, ::Type{T}, ::Val{dims}, ::Val) where {T,dims} =
+    CuStaticSharedArray(T, dims)
+
+# The ordinary method prints on the host, for the CPU back end and the executor alike.
+KernlensDevice.@device_override @inline KA.__print(parts::Any...) = KernlensDevice.cuprint(parts...)
+
+"The workgroup size where the script gives none. Any kernel can be launched with it on a real GPU."
+const DEFAULT_WORKGROUP = 256
+
+function (kernel::KA.Kernel{CUDABackend})(args::Any...; ndrange::Any=nothing,
+                                          workgroupsize::Any=nothing)
+    @nospecialize
+    layout = KA.partition(kernel, ndrange, workgroupsize, DEFAULT_WORKGROUP)
+    converted = Any[KA.CompilerMetadata(ThreadLane(), layout)]
+    for position in 1:nfields(args)
+        push!(converted, cudaconvert(getfield(args, position)))
+    end
+    f = cudaconvert(kernel.f)
+    compiled = KernlensDevice.compile(f, Tuple{map(Core.Typeof, converted)...};
+                                      name=KA.kernel_name(kernel), origin=:kernelabstractions,
+                                      kernel.backend.always_inline)
+    blocks, threads = prod(layout.groups)::Int, prod(layout.workgroup)::Int
+    blocks == 0 || GC.@preserve kernel args KernlensDevice.launch(compiled, f, converted; threads, blocks)
+    return nothing
+end
+
+@inline function Atomix.address(array::CuDeviceArray, indices::Tuple{Vararg{Integer}})
+    KernlensDevice.check_atomic_index(array, indices)
+    return pointer(array, Base._to_linear_index(array, indices...))
+end
+
+# Atomix 1.1 has the operations below for CUDA, and throws for every other.
+for (op, native!) in ((+, atomic_add!), (-, atomic_sub!), (&, atomic_and!), (|, atomic_or!),
+                      (xor, atomic_xor!), (min, atomic_min!), (max, atomic_max!))
+    @eval @inline function Atomix.modify!(p::LLVMPtr{T}, ::typeof($op), value::T) where {T}
+        old = $native!(p, value)
+        return old => $op(old, value)
+    end
+end
+
+@inline function Atomix.replace!(p::LLVMPtr{T}, expected::T, desired::T) where {T}
+    old = atomic_cas!(p, expected, desired)
+    return (; old, success=old === expected)
+end
+
+Atomix.modify!(::LLVMPtr, ::Any, ::Any) = error("Atomix lacks this operator on CUDA")
+Atomix.load(::LLVMPtr) = error("Atomix lacks atomic loads on CUDA")
+Atomix.store!(::LLVMPtr, ::Any) = error("Atomix lacks atomic stores on CUDA")

@@ -1,0 +1,39 @@
+# Macros that wait for, time or profile an expression. Each takes options before the expression, and
+# ignores them. The times are those of the CPU executor.
+
+macro sync(args::Any...)
+    return esc(args[end])
+end
+
+macro elapsed(args::Any...)
+    return :(Float32(Base.@elapsed $(esc(args[end]))))
+end
+
+macro timed(ex::Any)
+    return quote
+        local stats = Base.@timed $(esc(ex))
+        (; stats.value, stats.time, cpu_bytes=stats.bytes, cpu_gctime=stats.gctime,
+         cpu_gcstats=stats.gcstats, gpu_bytes=0, gpu_memtime=0.0)
+    end
+end
+
+macro time(ex::Any)
+    return quote
+        local start = time_ns()
+        local value = $(esc(ex))
+        println((time_ns() - start) / 1e9, " seconds")
+        value
+    end
+end
+
+macro allocated(ex::Any)
+    return :($(esc(ex)); 0)
+end
+
+macro profile(args::Any...)
+    return :($(esc(args[end])); nothing)
+end
+
+macro bprofile(args::Any...)
+    return :($(esc(args[end])); nothing)
+end
