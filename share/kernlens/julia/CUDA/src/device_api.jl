@@ -1,0 +1,39 @@
+# KernlensDevice's functions under the names that CUDA.jl gives them, exported where it exports them.
+
+for name in (:CuDeviceArray, :CuDeviceVector, :CuDeviceMatrix, :AS, :ldg, :unsafe_cached_load,
+             :threadIdx, :blockIdx, :blockDim, :gridDim, :laneid, :lanemask, :warpsize,
+             :active_mask, :FULL_MASK, :compute_capability, :ptx_isa_version, :clock, :nanosleep,
+             :CuStaticSharedArray, :CuDynamicSharedArray, Symbol("@cuStaticSharedMem"),
+             Symbol("@cuDynamicSharedMem"), :malloc, :sync_threads, :sync_threads_count,
+             :sync_threads_and, :sync_threads_or, :sync_warp, :barrier_sync, :threadfence,
+             :threadfence_block, :threadfence_system, :shfl_sync, :shfl_up_sync, :shfl_down_sync,
+             :shfl_xor_sync, :vote_all_sync, :vote_any_sync, :vote_uni_sync, :vote_ballot_sync,
+             Symbol("@cuprintf"), Symbol("@cuprint"), Symbol("@cuprintln"), Symbol("@cushow"),
+             Symbol("@cuassert"), :CG)
+    @eval import KernlensDevice: $name
+    @eval export $name
+end
+
+import KernlensDevice: Const, i32, SimpleVersion, @sv_str, dynamic_smem_size, shfl_recurse
+import KernlensDevice: method_table, @device_override, @device_function, @gputhrow
+import KernlensDevice: @atomic, AtomicError, atomic_arrayset, atomic_op!, atomic_add!, atomic_sub!,
+                       atomic_and!, atomic_or!, atomic_xor!, atomic_min!, atomic_max!, atomic_inc!,
+                       atomic_dec!, atomic_xchg!, atomic_cas!
+import KernlensDevice: brev, byte_perm, clz, dim, ffs, fns, hadd, ilogb, logb, mul24, mul64hi, mulhi,
+                       nearbyint, nextafter, norm3df, normcdf, normcdfinv, popc, rcbrt, rhadd,
+                       rnorm3df, rsqrt, sad, saturate, scalbn
+
+export this_grid, sync_grid
+
+const exit = KernlensDevice.exit_thread
+const _cuprint = KernlensDevice.cuprint
+const Philox2x32 = KernlensDevice.DeviceRNG
+const this_grid = CG.this_grid
+
+"The older spelling of `CG.sync(grid)`."
+@inline sync_grid(grid::Any) = CG.sync(grid)
+
+# Each coordinate on its own: `threadIdx_x()`.
+for name in (:threadIdx, :blockIdx, :blockDim, :gridDim), axis in (:x, :y, :z)
+    @eval @inline $(Symbol(name, :_, axis))() = $name().$axis
+end

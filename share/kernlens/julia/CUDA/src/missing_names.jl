@@ -1,0 +1,1 @@
+const UNSUPPORTED = Dict{Symbol,Bool}()

@@ -1,0 +1,93 @@
+# Ending a thread, and the error paths of Base that CUDA.jl 5.9 replaces so that they compile.
+# Replacing one more would hide an error that users get, so the list must stay CUDA.jl's.
+
+"End the running thread."
+exit_thread() = (this_thread(); throw(ThreadExit()))
+@eval @gpu @inline exit_thread() =
+    $(llvm_call("call void asm sideeffect \"exit;\", \"\"()\nret void", Nothing))
+
+"The expression that tells the host what the exception about to be thrown is."
+function describe_exception(subtype::String, reason::String)
+    subtype_global, subtype_operand = llvm_string("subtype", subtype)
+    reason_global, reason_operand = llvm_string("reason", reason)
+    callee = "void @kernlens_describe_exception"
+    return llvm_call("call $callee($subtype_operand, $reason_operand)\nret void", Nothing;
+                     globals="$subtype_global$(reason_global)declare $callee(i8*, i8*)")
+end
+
+"Throw from a GPU form, with a description that needs no allocation."
+macro gputhrow(subtype::String, reason::String)
+    return :($(describe_exception(subtype, reason)); throw(nothing))
+end
+
+"Fail the kernel unless `condition` holds. The message must be a literal."
+macro cuassert(condition::Any, messages::Any...)
+    message = isempty(messages) ? condition : messages[1]
+    text = message isa String ? message : string(message)
+    return :($(esc(condition)) ? nothing : assertion_failed($(Val(Symbol(text)))))
+end
+
+@noinline assertion_failed(::Val{text}) where {text} = throw(AssertionError(String(text)))
+@gpu @inline assertion_failed(text::Val) = fail_assertion(text)
+
+# To inference a failed assertion returns, as CUDA.jl's does, so the code after it is still judged.
+@generated function fail_assertion(::Val{text}) where {text}
+    return quote
+        $(describe_exception("AssertionError", String(text)))
+        opaque(UInt32(0)) == 0 && throw(nothing)
+        return nothing
+    end
+end
+
+@noinline throw_out_of_bounds() = @gputhrow "BoundsError" "an index is outside the array"
+@device_override @inline Base.throw_boundserror(::Any, ::Any) = throw_out_of_bounds()
+
+@device_override @noinline Core.throw_inexacterror(::Symbol, ::Type{T}, ::Any) where {T} =
+    @gputhrow "InexactError" "the value does not fit the type it is converted to"
+
+@device_override @noinline Base.Math.throw_complex_domainerror(::Symbol, ::Any) =
+    @gputhrow "DomainError" "a real argument would give a complex result"
+@device_override @noinline Base.Math.throw_exp_domainerror(::Any) =
+    @gputhrow "DomainError" "a power of a real number would be complex"
+@device_override @noinline Base.Math.sincos_domain_error(::Any) =
+    @gputhrow "DomainError" "the argument of sincos is infinite"
+@device_override @noinline Base.throw_domerr_powbysq(::Any, ::Any) =
+    @gputhrow "DomainError" "an integer is raised to a negative power"
+
+@device_override @noinline Base.__throw_gcd_overflow(::Any, ::Any) =
+    @gputhrow "OverflowError" "gcd overflows"
+@device_override @noinline Base.Checked.throw_overflowerr_binaryop(::Any, ::Any, ::Any) =
+    @gputhrow "OverflowError" "checked arithmetic overflows"
+# CUDA.jl's replacement of `throw_overflowerr_negation` takes three arguments and Base calls it with
+# one, so that path stays as Base has it.
+@device_override function Base.Checked.checked_abs(x::Base.Checked.SignedInt)
+    x == typemin(x) && @gputhrow "OverflowError" "the absolute value overflows"
+    return flipsign(x, x)
+end
+
+@device_override @noinline Base.__throw_rational_argerror_zero(::Type{T}) where {T} =
+    @gputhrow "ArgumentError" "0//0 is not a rational number"
+@static if VERSION < v"1.11"
+    @device_override @noinline Base.__throw_rational_argerror_typemin(::Type{T}) where {T} =
+        @gputhrow "OverflowError" "a rational number's sign cannot be changed"
+end
+
+@eval @device_override function Base.StepRangeLen{T,R,S,L}(reference::R, step::S, count::Integer,
+                                                           origin::Integer=1) where {T,R,S,L}
+    (!(T <: Integer) || isinteger(reference + step)) ||
+        @gputhrow "ArgumentError" "a range of integers has a fractional step"
+    length, offset = convert(L, count), convert(L, origin)
+    length < zero(length) && @gputhrow "ArgumentError" "a range has a negative length"
+    oneunit(L) <= offset <= max(oneunit(L), length) ||
+        @gputhrow "ArgumentError" "a range's offset is outside it"
+    return $(Expr(:new, :(StepRangeLen{T,R,S,L}), :reference, :step, :length, :offset))
+end
+
+@device_override function Base.setindex!(matrix::LinearAlgebra.Diagonal, value::Any, row::Int,
+                                         column::Int)
+    @boundscheck checkbounds(matrix, row, column)
+    row == column && (@inbounds matrix.diag[row] = value)
+    row == column || iszero(value) ||
+        @gputhrow "ArgumentError" "a diagonal matrix is set to non-zero off its diagonal"
+    return value
+end

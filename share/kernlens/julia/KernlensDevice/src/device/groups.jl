@@ -1,0 +1,99 @@
+# Cooperative groups: a block, the grid, and the lanes that run together.
+
+"Wait until every thread of a cooperative launch has come here."
+function grid_barrier()
+    this_thread()
+    EXECUTOR.cooperative ||
+        throw(Fault(:exception, "synchronising the grid needs a launch with `cooperative=true`"))
+    wait_at(AT_GRID, FULL_MASK, UInt32(0))
+    return nothing
+end
+
+@eval @inline function arrivals_pointer()
+    return $(llvm_call("ret i8 addrspace(1)* bitcast (i64 addrspace(1)* @grid_arrivals " *
+                       "to i8 addrspace(1)*)", LLVMPtr{UInt64,AS.Global};
+                       globals="@grid_arrivals = weak addrspace(1) global i64 0, align 8"))
+end
+
+# One thread of each block counts itself in, then waits for the count to reach the next multiple of
+# the number of blocks. Unlike CUDA.jl's barrier this needs no workspace from the driver.
+@gpu @inline function grid_barrier()
+    sync_threads()
+    if rank_of(threadIdx(), blockDim()) == 0
+        blocks = volume(gridDim()) % UInt64
+        threadfence()
+        goal = (atomic_add!(arrivals_pointer(), UInt64(1)) ÷ blocks + 1) * blocks
+        while atomic_add!(arrivals_pointer(), UInt64(0)) < goal
+        end
+        threadfence()
+    end
+    return sync_threads()
+end
+
+"CUDA.jl's cooperative groups, without asynchronous copies."
+module CG
+
+using ..KernlensDevice: active_mask, barrier_sync, blockDim, blockIdx, fns, global_rank, gridDim,
+                        grid_barrier, laneid, lanemask, popc, rank_of, shfl_sync, sync_warp,
+                        threadIdx, volume, vote_all_sync, vote_any_sync
+
+export barrier_arrive, barrier_wait, block_index, block_rank, coalesced_group, coalesced_threads,
+       dim_blocks, dim_threads, grid_group, group_index, is_valid, meta_group_rank, meta_group_size,
+       num_blocks, num_threads, sync, this_grid, this_thread_block, thread_index, thread_rank
+
+abstract type thread_group end
+
+struct thread_block <: thread_group end
+struct grid_group <: thread_group end
+
+struct coalesced_group <: thread_group
+    mask::UInt32
+end
+
+this_thread_block() = thread_block()
+this_grid() = grid_group()
+@inline coalesced_threads() = coalesced_group(active_mask())
+
+thread_rank(::thread_block) = (rank_of(threadIdx(), blockDim()) + 1) % Int32
+thread_rank(::grid_group) = global_rank() + 1
+thread_rank(group::coalesced_group) = popc(group.mask & lanemask(<=))
+
+num_threads(::thread_block) = volume(blockDim()) % Int32
+num_threads(::grid_group) = volume(gridDim()) * volume(blockDim())
+num_threads(group::coalesced_group) = popc(group.mask) % UInt32
+
+@inline sync(::thread_block) = barrier_sync(0)
+@inline sync(::grid_group) = grid_barrier()
+@inline sync(group::coalesced_group) = sync_warp(group.mask)
+
+barrier_arrive(::thread_block) = nothing
+barrier_arrive(::grid_group) = UInt32(0)
+@inline barrier_wait(group::Union{thread_block,grid_group}, ::Any) = sync(group)
+
+group_index(::thread_block) = blockIdx()
+thread_index(::thread_block) = threadIdx()
+dim_threads(::thread_block) = blockDim()
+
+is_valid(::grid_group) = true
+block_rank(::grid_group) = rank_of(blockIdx(), gridDim()) + 1
+num_blocks(::grid_group) = volume(gridDim())
+dim_blocks(::grid_group) = gridDim()
+block_index(::grid_group) = blockIdx()
+
+meta_group_rank(::coalesced_group) = UInt16(1)
+meta_group_size(::coalesced_group) = UInt16(0)
+
+"The `value` of the member with `rank`, or the thread's own if there is no such member."
+function shfl(group::coalesced_group, value::Any, rank::Integer)
+    lane = rank < 1 ? Int32(0) : fns(group.mask, 0, rank) + Int32(1)
+    return shfl_sync(group.mask, value, lane > 0 ? lane : laneid())
+end
+
+shfl_down(group::coalesced_group, value::Any, distance::Integer) =
+    shfl(group, value, thread_rank(group) + distance)
+shfl_up(group::coalesced_group, value::Any, distance::Integer) =
+    shfl(group, value, thread_rank(group) - distance)
+vote_any(group::coalesced_group, predicate::Any) = vote_any_sync(group.mask, predicate)
+vote_all(group::coalesced_group, predicate::Any) = vote_all_sync(group.mask, predicate)
+
+end

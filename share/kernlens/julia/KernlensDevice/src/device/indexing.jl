@@ -1,0 +1,94 @@
+# Where a thread is, and what it runs on.
+
+"Makes an `Int32` literal: `1i32`."
+struct Literal{T} end
+const i32 = Literal{Int32}
+Base.:*(number::Number, ::Type{Literal{T}}) where {T} = T(number)
+
+const FULL_MASK = 0xffffffff
+const MAX_BLOCK_SIZE = (1024, 1024, 64)
+const MAX_GRID_SIZE = (2^31 - 1, 65535, 65535)
+
+"The expression that reads the special register `name`, whose value lies in `range`."
+function special_register(name::String, range::UnitRange{Int})
+    intrinsic = "@llvm.nvvm.read.ptx.sreg.$name()"
+    bounds = "!{i32 $(first(range)), i32 $((last(range) + 1) % Int32)}"
+    return llvm_call("%value = call i32 $intrinsic, !range $bounds\nret i32 %value", Int32;
+                     globals="declare i32 $intrinsic")
+end
+
+"The running thread's position in its block, counted from 1."
+threadIdx() = this_thread().index
+"The running block's position in the grid, counted from 1."
+blockIdx() = this_thread().block.index
+"The size of a block."
+blockDim() = (this_thread(); EXECUTOR.block_size)
+"The size of the grid, in blocks."
+gridDim() = (this_thread(); EXECUTOR.grid)
+
+for (position, size, register, limits) in ((:threadIdx, :blockDim, "tid", MAX_BLOCK_SIZE),
+                                           (:blockIdx, :gridDim, "ctaid", MAX_GRID_SIZE))
+    positions, sizes = Expr[], Expr[]
+    for (axis, limit) in zip("xyz", limits)
+        push!(positions, :($(special_register("$register.$axis", 0:limit-1)) + $(Int32(1))))
+        push!(sizes, special_register("n$register.$axis", 1:limit))
+    end
+    @eval @gpu @inline $position() = $(Expr(:new, Index3, positions...))
+    @eval @gpu @inline $size() = $(Expr(:new, Index3, sizes...))
+end
+
+"The number of threads in a warp."
+warpsize() = (this_thread(); Int32(WARP_SIZE))
+@gpu @inline warpsize() = ccall("llvm.nvvm.read.ptx.sreg.warpsize", llvmcall, Int32, ())
+
+"The running thread's lane in its warp, counted from 1."
+laneid() = (this_thread().lane + 1) % Int32
+@eval @gpu @inline laneid() = $(special_register("laneid", 0:WARP_SIZE-1)) + Int32(1)
+
+"The lanes whose number stands in the relation `compare` (`==`, `<`, ...) to the running lane's."
+@inline function lanemask(compare::F) where {F}
+    own = UInt32(1) << ((laneid() - Int32(1)) % UInt8)
+    below = own - UInt32(1)
+    compare === (==) && return own
+    compare === (<) && return below
+    compare === (<=) && return below | own
+    compare === (>) && return ~(below | own)
+    compare === (>=) && return ~below
+    throw(ArgumentError("invalid lanemask function"))
+end
+
+"A version that device code can compare: `sv\"8.0\"`."
+struct SimpleVersion
+    major::UInt32
+    minor::UInt32
+end
+
+SimpleVersion(major::Integer) = SimpleVersion(major, 0)
+Base.isless(a::SimpleVersion, b::SimpleVersion) =
+    a.major < b.major || (a.major == b.major && a.minor < b.minor)
+
+macro sv_str(text::String)
+    version = VersionNumber(text)
+    return SimpleVersion(version.major, version.minor)
+end
+
+# Kernels are judged for one device. Like CUDA.jl's, these values are known to LLVM but not to
+# inference, which therefore sees both sides of a test on them.
+@inline opaque(value::UInt32) = Base.llvmcall("ret i32 %0", UInt32, Tuple{UInt32}, value)
+
+"The compute capability that the kernel is compiled for."
+@inline compute_capability() = SimpleVersion(opaque(UInt32(8)), opaque(UInt32(0)))
+"The version of PTX that the kernel is compiled to."
+@inline ptx_isa_version() = SimpleVersion(opaque(UInt32(7)), opaque(UInt32(5)))
+
+"A counter of clock cycles. On the CPU it counts the executor's steps."
+@inline clock(::Type{UInt32}) = cycles() % UInt32
+@inline clock(::Type{UInt64}) = cycles()
+
+function cycles()
+    this_thread()
+    mark_order_dependent()
+    spend(THREAD_STEPS)
+    return steps_taken() % UInt64
+end
+@gpu @inline cycles() = ccall("llvm.nvvm.read.ptx.sreg.clock64", llvmcall, UInt64, ())

@@ -1,0 +1,116 @@
+# Pointers with an address space. Base gives `LLVMPtr` no methods; CUDA.jl gets these from LLVM.jl.
+
+"The GPU's address spaces."
+module AS
+const Generic = 0
+const Global = 1
+const Shared = 3
+const Constant = 4
+const Local = 5
+end
+
+"The distance between two elements of type `T` in an array."
+Base.@assume_effects :total element_size(::Type{T}) where {T} = Base.aligned_sizeof(T)
+
+Base.@assume_effects :total function element_alignment(::Type{T}) where {T}
+    return Base.isbitsunion(T) ? Int(Base.uniontype_layout(T)[3]) : Base.datatype_alignment(T)
+end
+
+"`pointer` moved by `bytes`."
+@inline function advance(pointer::LLVMPtr{UInt8,A}, bytes::Int) where {A}
+    return reinterpret(LLVMPtr{UInt8,A}, reinterpret(Int, pointer) + bytes)
+end
+
+"The generic address `bytes` past `pointer`. LLVM recovers the address space from it."
+@inline flat_address(pointer::LLVMPtr{UInt8}, bytes::Int) = reinterpret(UInt, pointer) + bytes % UInt
+
+for space in (AS.Generic, AS.Global, AS.Shared, AS.Constant, AS.Local)
+    P = LLVMPtr{UInt8,space}
+    type = llvm_type(P)
+    move = "%moved = getelementptr i8, $type %a1, i64 %a2\n"
+    cast = space == AS.Generic ? "bitcast" : "addrspacecast"
+    flatten = """
+        %flat = $cast $type %moved to i8*
+        %address = ptrtoint i8* %flat to i64
+        ret i64 %address"""
+    @eval @gpu @inline advance(pointer::$P, bytes::Int) =
+        $(llvm_call(move * "ret $type %moved", P, :pointer => P, :bytes => Int))
+    @eval @gpu @inline flat_address(pointer::$P, bytes::Int) =
+        $(llvm_call(move * flatten, UInt, :pointer => P, :bytes => Int))
+end
+
+@inline untyped(pointer::LLVMPtr{T,A}) where {T,A} = Base.bitcast(LLVMPtr{UInt8,A}, pointer)
+
+"The address of element `index` after `pointer`, which on the CPU is checked to be device memory."
+@inline function accessible(pointer::LLVMPtr{T,A}, index::Integer) where {T,A}
+    address = flat_address(untyped(pointer), (index % Int - 1) * element_size(T))
+    check_address(address, element_size(T), A)
+    return Base.bitcast(Ptr{T}, address)
+end
+
+@gpu @inline check_address(::UInt, ::Int, ::Int) = nothing
+
+@inline function Base.unsafe_load(pointer::LLVMPtr, index::Integer=1,
+                                  ::Val{alignment}=Val(1)) where {alignment}
+    return Base.pointerref(accessible(pointer, index), 1, Int(alignment))
+end
+
+@inline function Base.unsafe_store!(pointer::LLVMPtr{T}, value::Any, index::Integer=1,
+                                    ::Val{alignment}=Val(1)) where {T,alignment}
+    Base.pointerset(accessible(pointer, index), convert(T, value), 1, Int(alignment))
+    return nothing
+end
+
+"Load through the read-only cache where the hardware can; the memory must not change meanwhile."
+@inline function unsafe_cached_load(pointer::LLVMPtr, index::Integer=1, alignment::Val=Val(1))
+    return cached_load(pointer, index, alignment)
+end
+
+@inline cached_load(pointer::LLVMPtr, index::Integer, alignment::Val) =
+    unsafe_load(pointer, index, alignment)
+
+for T in (Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64, Float32, Float64)
+    P = LLVMPtr{T,AS.Global}
+    type = llvm_type(T)
+    body = """
+        %first = bitcast i8 addrspace(1)* %a1 to $type addrspace(1)*
+        %element = getelementptr $type, $type addrspace(1)* %first, i64 %a2
+        %value = load $type, $type addrspace(1)* %element, align $(sizeof(T)), !invariant.load !{}
+        ret $type %value"""
+    @eval @gpu @inline cached_load(pointer::$P, index::Integer, ::Val) =
+        $(llvm_call(body, T, :pointer => P, :(index % Int - 1) => Int))
+end
+
+LLVMPtr{T,A}(address::Union{Int,UInt,Ptr}) where {T,A} = reinterpret(LLVMPtr{T,A}, address)
+LLVMPtr{T,A}() where {T,A} = LLVMPtr{T,A}(0)
+Base.convert(::Type{LLVMPtr{T,A}}, address::Union{Int,UInt}) where {T,A} = LLVMPtr{T,A}(address)
+Core.UInt(pointer::LLVMPtr) = reinterpret(UInt, pointer)
+Core.Int(pointer::LLVMPtr) = reinterpret(Int, pointer)
+
+@inline Base.:+(pointer::P, bytes::Integer) where {P<:LLVMPtr} =
+    reinterpret(P, advance(untyped(pointer), Int(bytes)))
+@inline Base.:+(bytes::Integer, pointer::LLVMPtr) = pointer + bytes
+@inline Base.:-(pointer::LLVMPtr, bytes::Integer) = pointer + -Int(bytes)
+Base.:-(a::LLVMPtr{<:Any,A}, b::LLVMPtr{<:Any,A}) where {A} = UInt(a) - UInt(b)
+Base.:<(a::LLVMPtr{<:Any,A}, b::LLVMPtr{<:Any,A}) where {A} = UInt(a) < UInt(b)
+Base.:(==)(a::LLVMPtr{<:Any,A}, b::LLVMPtr{<:Any,B}) where {A,B} = A == B && UInt(a) == UInt(b)
+Base.isless(a::LLVMPtr{T,A}, b::LLVMPtr{T,A}) where {T,A} = a < b
+
+"Allocate `bytes` bytes on the device's heap."
+malloc(bytes::Csize_t) = Ptr{Cvoid}(heap_address(bytes))
+
+"The size of a GPU's heap, unless the program raises it."
+const HEAP_BYTES = 8 << 20
+
+function heap_address(bytes::UInt)
+    this_thread()
+    bytes > HEAP_BYTES && return UInt(0)
+    spend(Int(bytes) + THREAD_STEPS)
+    push!(EXECUTOR.heap, zeros(UInt8, bytes))
+    return register(EXECUTOR.heap[end])
+end
+
+@eval @gpu heap_address(bytes::UInt) = $(llvm_call("""
+    %memory = call i8* @malloc(i64 %a1)
+    %address = ptrtoint i8* %memory to i64
+    ret i64 %address""", UInt, :bytes => UInt; globals="declare i8* @malloc(i64)"))

@@ -1,0 +1,76 @@
+# Random numbers. The GPU form is SplitMix64 with a counter for each thread, not CUDA.jl's Philox:
+# the same calls compile and have the same distributions, but the numbers differ.
+
+"What `rand()` draws from in a kernel."
+struct DeviceRNG <: Random.AbstractRNG end
+
+@device_override @inline Random.default_rng() = DeviceRNG()
+
+const GOLDEN_RATIO = 0x9e3779b97f4a7c15
+"Threads beyond this many share counters, which is safe because they are updated atomically."
+const RANDOM_COUNTERS = 1 << 16
+
+@inline function mix(word::UInt64)
+    word = (word ⊻ (word >> 30)) * 0xbf58476d1ce4e5b9
+    word = (word ⊻ (word >> 27)) * 0x94d049bb133111eb
+    return word ⊻ (word >> 31)
+end
+
+"How many elements of `dims` come before `position`."
+@inline rank_of(position::Index3, dims::Index3) =
+    ((position.z - 1) * dims.y + position.y - 1) * dims.x + position.x - 1
+
+@inline volume(dims::Index3) = Int(dims.x) * dims.y * dims.z
+
+@inline global_rank() =
+    rank_of(blockIdx(), gridDim()) * volume(blockDim()) + rank_of(threadIdx(), blockDim())
+
+@eval @inline function counter_pointer()
+    table = $(llvm_call("""
+        ret i8 addrspace(1)* bitcast ([$RANDOM_COUNTERS x i64] addrspace(1)* @random_counters
+                                      to i8 addrspace(1)*)""", LLVMPtr{UInt8,AS.Global};
+        globals="@random_counters = weak addrspace(1) global [$RANDOM_COUNTERS x i64] " *
+                "zeroinitializer, align 8"))
+    return reinterpret(LLVMPtr{UInt64,AS.Global}, table) + 8 * (global_rank() % RANDOM_COUNTERS)
+end
+
+"Step the running thread's counter. On the CPU a thread that set no seed starts at random."
+function next_counter()
+    thread = this_thread()
+    mark_order_dependent()
+    thread.random_state == 0 && (thread.random_state = rand(UInt64))
+    return thread.random_state += GOLDEN_RATIO
+end
+@gpu @inline function next_counter()
+    seed = ccall("extern kernlens_random_seed", llvmcall, UInt32, ())
+    return atomic_add!(counter_pointer(), GOLDEN_RATIO) + mix(UInt64(seed))
+end
+
+set_counter(value::UInt64) = (this_thread().random_state = value | 1; nothing)
+@gpu @inline set_counter(value::UInt64) = (atomic_xchg!(counter_pointer(), value); nothing)
+
+random_bits() = mix(next_counter() ⊻ mix(global_rank() % UInt64))
+
+Random.rng_native_52(::DeviceRNG) = UInt64
+Random.rand(::DeviceRNG, ::Random.SamplerType{T}) where {T<:Union{Bool,Base.BitInteger64}} =
+    random_bits() % T
+Random.rand(::DeviceRNG, ::Random.SamplerType{T}) where {T<:Union{Int128,UInt128}} =
+    (random_bits() % T) << 64 | random_bits() % T
+
+function Random.seed!(::DeviceRNG, seed::Integer, counter::Integer=0)
+    return set_counter(mix(mix(seed % UInt64) + counter % UInt64))
+end
+
+@static if VERSION >= v"1.11"
+    Random.seed!(rng::DeviceRNG, ::Nothing) = Random.seed!(rng, clock(UInt32))
+    @device_override Random.seed!(seed::Any) = Random.seed!(Random.default_rng(), seed)
+else
+    @device_override Random.make_seed() = clock(UInt32)
+    @device_override Random.seed!(::Random._GLOBAL_RNG, seed::Any) =
+        Random.seed!(Random.default_rng(), seed)
+end
+
+# Base's ziggurat reads tables in host memory, so these invert the distributions instead.
+@device_override Random.randexp(rng::Random.AbstractRNG) = -log(1.0 - rand(rng))
+@device_override Random.randn(rng::Random.AbstractRNG) =
+    sqrt(2 * Random.randexp(rng)) * cospi(2 * rand(rng))

@@ -1,0 +1,85 @@
+# Memory that the threads of a block share.
+
+"The bytes that `count` elements take, with their tags if `T` is a union."
+shared_bytes(::Type{T}, count::Integer) where {T} = count * element_size(T) + (T isa Union) * count
+
+"The expression for the address of a shared variable of `bytes` bytes; 0 is the dynamic memory."
+function shared_variable(bytes::Int)
+    type = "[$bytes x i8]"
+    name, definition = bytes == 0 ? ("@dynamic_shmem", "external addrspace(3) global $type") :
+                                    ("@shmem", "internal addrspace(3) global $type undef")
+    return llvm_call("""
+        %start = getelementptr $type, $type addrspace(3)* $name, i64 0, i64 0
+        ret i8 addrspace(3)* %start""", LLVMPtr{UInt8,AS.Shared};
+        globals="$name = $definition, align 32")
+end
+
+# Every inlined copy of an `llvmcall` gets its own globals. That is what gives each declaration its
+# own memory on the GPU, and so the address of a marker byte tells call sites apart on the CPU.
+@eval @inline call_site() = $(llvm_call("ret i64 ptrtoint (i8* @site to i64)", UInt;
+                                        globals="@site = internal global i8 0"))
+
+@inline function static_shared_pointer(::Type{T}, ::Val{count}) where {T,count}
+    address = static_shared_address(call_site(), Int(shared_bytes(T, count)))
+    return reinterpret(LLVMPtr{T,AS.Shared}, address)
+end
+
+@gpu @inline static_shared_pointer(::Type{T}, count::Val) where {T} = emit_shmem(T, count)
+
+@generated function emit_shmem(::Type{T}, ::Val{count}) where {T,count}
+    return quote
+        @inline
+        reinterpret(LLVMPtr{T,AS.Shared}, $(shared_variable(Int(shared_bytes(T, count)))))
+    end
+end
+
+"An array in shared memory whose size is a constant: inference must be able to compute `dims`."
+@inline function CuStaticSharedArray(::Type{T}, dims::Tuple) where {T}
+    pointer = static_shared_pointer(T, Val(prod(dims)))
+    return CuDeviceArray{T,length(dims),AS.Shared}(pointer, dims)
+end
+@inline CuStaticSharedArray(::Type{T}, count::Integer) where {T} = CuStaticSharedArray(T, (count,))
+
+dynamic_shared_pointer() =
+    reinterpret(LLVMPtr{UInt8,AS.Shared}, pointer(this_thread().block.dynamic))
+@eval @gpu @inline dynamic_shared_pointer() = $(shared_variable(0))
+
+"The bytes of dynamic shared memory that the launch asked for."
+dynamic_smem_size() = length(this_thread().block.dynamic) % UInt32
+@eval @gpu @inline dynamic_smem_size() = $(llvm_call("""
+    %size = call i32 asm "mov.u32 \$0, %dynamic_smem_size;", "=r"()
+    ret i32 %size""", UInt32))
+
+@noinline function throw_shared_overflow(needed::Int)
+    throw(Fault(:out_of_bounds, "this array needs $needed bytes of dynamic shared memory, " *
+                                "but the launch has shmem=$(dynamic_smem_size())"))
+end
+@gpu @noinline throw_shared_overflow(::Int) =
+    @gputhrow "BoundsError" "the launch has too little dynamic shared memory"
+
+"An array `offset` bytes into the shared memory that the launch's `shmem` keyword provides."
+@inline function CuDynamicSharedArray(::Type{T}, dims::Tuple, offset::Any) where {T}
+    needed = offset + shared_bytes(T, prod(dims))
+    @boundscheck needed > dynamic_smem_size() && throw_shared_overflow(needed % Int)
+    start = reinterpret(LLVMPtr{T,AS.Shared}, dynamic_shared_pointer()) + offset
+    return CuDeviceArray{T,length(dims),AS.Shared}(start, dims, dynamic_room(T, dims, offset))
+end
+@propagate_inbounds CuDynamicSharedArray(::Type{T}, count::Integer, offset::Any) where {T} =
+    CuDynamicSharedArray(T, (count,), offset)
+@propagate_inbounds CuDynamicSharedArray(::Type{T}, dims::Any) where {T} =
+    CuDynamicSharedArray(T, dims, 0)
+
+"The array's `maxsize`. On the CPU it stops where the memory does, also under `@inbounds`."
+@inline dynamic_room(::Type{T}, dims::Tuple, offset::Integer) where {T} =
+    offset < 0 ? 0 : min(prod(dims) * element_size(T), Int(dynamic_smem_size()) - offset) % Int
+@gpu @inline dynamic_room(::Type{T}, dims::Tuple, ::Integer) where {T} = prod(dims) * element_size(T)
+
+"The older spelling of `CuStaticSharedArray`."
+macro cuStaticSharedMem(T::Any, dims::Any)
+    return :(CuStaticSharedArray($(esc(T)), $(esc(dims))))
+end
+
+"The older spelling of `CuDynamicSharedArray`."
+macro cuDynamicSharedMem(T::Any, dims::Any, offset::Any=0)
+    return :(CuDynamicSharedArray($(esc(T)), $(esc(dims)), $(esc(offset))))
+end

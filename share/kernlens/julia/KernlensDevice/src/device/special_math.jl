@@ -1,0 +1,98 @@
+# Functions of libdevice that Base has no name for. CUDA.jl offers them as `CUDA.rsqrt` and so on.
+
+"Define `name` for arguments of `types`: `routine` of libdevice on the GPU, `host` on the CPU."
+function define_special(name::Symbol, routine::String, result::Type, types::Tuple, host::Any)
+    names = (:x, :y, :z)[1:length(types)]
+    parameters = [:($argument::$T) for (argument, T) in zip(names, types)]
+    @eval $name($(parameters...)) = convert($result, $host)
+    @eval @gpu $name($(parameters...)) = $(libdevice(routine, result, map(=>, names, types)...))
+    return nothing
+end
+
+"The standard normal distribution function. Julia's own libm has `erfc`; Base does not."
+normal_cdf(x::Float64) = ccall((:erfc, Base.libm_name), Float64, (Float64,), -x / sqrt(2.0)) / 2
+
+"The inverse of `normal_cdf`, by bisection."
+function normal_quantile(p::Float64)
+    0 < p < 1 || return p == 0 ? -Inf : p == 1 ? Inf : NaN
+    p >= 0.5 && return p == 0.5 ? 0.0 : -normal_quantile(1 - p)
+    low, high = -40.0, 0.0
+    for _ in 1:100
+        middle = (low + high) / 2
+        normal_cdf(middle) < p ? (low = middle) : (high = middle)
+    end
+    return high
+end
+
+for (T, suffix) in PRECISIONS, (name, routine, result, types, host) in (
+        (:rsqrt, "rsqrt", T, (T,), :(x < 0 ? $T(NaN) : inv(sqrt(x)))),
+        (:rcbrt, "rcbrt", T, (T,), :(inv(cbrt(x)))),
+        (:nearbyint, "nearbyint", T, (T,), :(round(x))),
+        (:logb, "logb", T, (T,), :(x == 0 ? $T(-Inf) : isfinite(x) ? $T(exponent(x)) : abs(x))),
+        (:ilogb, "ilogb", Int32, (T,),
+         :(isinf(x) ? typemax(Int32) : x == 0 || isnan(x) ? typemin(Int32) : exponent(x))),
+        (:normcdf, "normcdf", T, (T,), :(normal_cdf(Float64(x)))),
+        (:normcdfinv, "normcdfinv", T, (T,), :(normal_quantile(Float64(x)))),
+        (:nextafter, "nextafter", T, (T, T),
+         :(x < y ? nextfloat(x) : x > y ? prevfloat(x) : isnan(x) ? x : y)),
+        (:dim, "fdim", T, (T, T), :(x <= y ? zero(x) : x - y)),
+        (:scalbn, "scalbn", T, (T, Int32), :(ldexp(x, y))))
+
+    define_special(name, routine * suffix, result, types, host)
+end
+
+rsqrt(x::Float16) = Float16(rsqrt(Float32(x)))
+
+define_special(:saturate, "saturatef", Float32, (Float32,), :(x > 0 ? min(x, 1f0) : 0f0))
+define_special(:norm3df, "norm3df", Float32, (Float32, Float32, Float32), :(hypot(x, y, z)))
+define_special(:rnorm3df, "rnorm3df", Float32, (Float32, Float32, Float32), :(inv(hypot(x, y, z))))
+
+# LLVM picks the hardware's instructions for these by itself, so one form serves both sides.
+const Integer32 = Union{Int32,UInt32}
+const Integer64 = Union{Int64,UInt64}
+
+"The number of bits that are set."
+popc(x::AtomicInteger) = count_ones(x) % Int32
+"The number of leading zero bits."
+clz(x::AtomicInteger) = leading_zeros(x) % Int32
+"The position, from 1, of the lowest bit that is set; 0 if none is."
+ffs(x::AtomicInteger) = x == 0 ? Int32(0) : (trailing_zeros(x) + 1) % Int32
+"The bits in reverse order."
+brev(x::AtomicInteger) = bitreverse(unsigned(x))
+
+"The position, from 0, of the `offset`th set bit of `mask` counting from `base`; -1 if none."
+function fns(mask::Integer32, base::Integer, offset::Integer=0)
+    remaining = abs(offset)
+    position = Int32(base)
+    while 0 <= position < 32
+        isodd(mask >> position) && (remaining -= one(remaining)) <= 0 && return position
+        offset == 0 && break
+        position += offset < 0 ? Int32(-1) : Int32(1)
+    end
+    return Int32(-1)
+end
+
+const SmallInteger = Union{Int8,UInt8,Int16,UInt16,Integer32}
+
+"Four of the eight bytes of `x` and `y`, chosen by the hexadecimal digits of `selector`."
+function byte_perm(x::SmallInteger, y::SmallInteger, selector::SmallInteger)
+    bytes = UInt64(y % UInt32) << 32 | x % UInt32
+    result = UInt32(0)
+    for digit in 0:3
+        result |= UInt32((bytes >> (8 * ((selector % UInt32 >> 4digit) & 7))) % UInt8) << 8digit
+    end
+    return result % Int32
+end
+
+"`abs(x - y) + z`, without overflow in the difference."
+sad(x::T, y::T, z::T) where {T<:Integer32} = max(x, y) - min(x, y) + z
+"The product of the low 24 bits of each."
+mul24(x::T, y::T) where {T<:Integer32} = (x << 8 >> 8) * (y << 8 >> 8)
+"The high half of the product."
+mulhi(x::T, y::T) where {T<:Integer32} = (widemul(x, y) >> 32) % T
+"The high half of the product."
+mul64hi(x::T, y::T) where {T<:Integer64} = (widemul(x, y) >> 64) % T
+"The mean, rounded down, without overflow."
+hadd(x::T, y::T) where {T<:Integer32} = (x & y) + (x ⊻ y) >> 1
+"The mean, rounded up, without overflow."
+rhadd(x::T, y::T) where {T<:Integer32} = (x | y) - (x ⊻ y) >> 1

@@ -1,0 +1,94 @@
+# Shuffles and votes among the lanes of a warp.
+
+"""
+The lane that `lane` reads from in PTX's `shfl.sync`. `control` holds the mask that splits the warp
+into segments in its second byte, and the limit within a segment in its first.
+"""
+function source_lane(mode::Symbol, lane::Int, operand::UInt32, control::UInt32)
+    distance, segment = Int(operand & 31), Int((control >> 8) & 31)
+    limit = (lane & segment) | (Int(control & 31) & ~segment)
+    mode === :up && return lane - distance >= limit ? lane - distance : lane
+    source = mode === :down ? lane + distance :
+             mode === :bfly ? lane ⊻ distance : (lane & segment) | (distance & ~segment)
+    return source <= limit ? source : lane
+end
+
+@noinline function shuffle_word(mode::Symbol, mask::UInt32, word::UInt32, operand::UInt32,
+                                control::UInt32)
+    thread = wait_at(AT_WARP, mask, word)
+    return published_by(thread, source_lane(mode, thread.lane, operand, control))
+end
+
+@inline shuffle(::Val{mode}, mask::UInt32, word::UInt32, operand::UInt32,
+                control::UInt32) where {mode} = shuffle_word(mode, mask, word, operand, control)
+
+const Word = Union{Int32,UInt32,Float32}
+
+for (name, mode) in ((:shfl_sync, :idx), (:shfl_up_sync, :up), (:shfl_down_sync, :down),
+                     (:shfl_xor_sync, :bfly))
+    # Lanes count from 1, so asking for lane 0 fails the conversion.
+    operand = mode === :idx ? :(source - 1) : :source
+    limit = UInt32(mode === :up ? 0 : 31)
+    @eval begin
+        @gpu @inline shuffle(::$(Val{mode}), mask::UInt32, word::UInt32, operand::UInt32,
+                             control::UInt32) =
+            ccall($("llvm.nvvm.shfl.sync.$mode.i32"), llvmcall, UInt32,
+                  (UInt32, UInt32, UInt32, UInt32), mask, word, operand, control)
+
+        @inline function $name(mask::Any, value::Word, source::Any, width::Any=Int32(WARP_SIZE))
+            control = convert(UInt32, Int32(WARP_SIZE) - width) << 8 | $limit
+            word = shuffle($(Val(mode)), convert(UInt32, mask), reinterpret(UInt32, value),
+                           convert(UInt32, $operand), control)
+            return reinterpret(typeof(value), word)
+        end
+
+        @inline $name(mask::Any, value::Any, source::Any, width::Any=Int32(WARP_SIZE)) =
+            shfl_recurse(part -> $name(mask, part, source, width), value)
+    end
+end
+
+"Apply `shuffle`, which moves 32-bit words, to `value`. Users add methods for their own types."
+shfl_recurse(::Any, ::Any) = throw(ArgumentError("this type of value cannot be shuffled"))
+shfl_recurse(shuffle::Any, value::Complex) = Complex(shuffle(value.re), shuffle(value.im))
+
+for T in (Bool, Int8, UInt8, Int16, UInt16)
+    @eval shfl_recurse(shuffle::Any, value::$T) = shuffle(value % UInt32) % $T
+end
+
+for (T, Half) in ((Int64, UInt32), (UInt64, UInt32), (Int128, UInt64), (UInt128, UInt64))
+    bits = 8 * sizeof(Half)
+    @eval shfl_recurse(shuffle::Any, value::$T) =
+        (shuffle((value >>> $bits) % $Half) % $T) << $bits | shuffle(value % $Half) % $T
+end
+
+for (T, Bits) in ((Float16, UInt16), (Float64, UInt64))
+    @eval shfl_recurse(shuffle::Any, value::$T) =
+        reinterpret($T, shfl_recurse(shuffle, reinterpret($Bits, value)))
+end
+
+ballot(mask::UInt32, vote::Bool) = wait_at(AT_WARP, mask, UInt32(vote)).tally
+@eval @gpu @inline ballot(mask::UInt32, vote::Bool) = $(llvm_call("""
+    %vote = icmp ne i8 %a2, 0
+    %lanes = call i32 @llvm.nvvm.vote.ballot.sync(i32 %a1, i1 %vote)
+    ret i32 %lanes""", UInt32, :mask => UInt32, :vote => Bool;
+    globals="declare i32 @llvm.nvvm.vote.ballot.sync(i32, i1)"))
+
+"The lanes in `mask` for which `predicate` holds."
+@inline vote_ballot_sync(mask::Any, predicate::Any) =
+    ballot(convert(UInt32, mask), convert(Bool, predicate))
+"Whether `predicate` holds for any lane in `mask`."
+@inline vote_any_sync(mask::Any, predicate::Any) = vote_ballot_sync(mask, predicate) != 0
+"Whether `predicate` holds for all lanes in `mask`."
+@inline vote_all_sync(mask::Any, predicate::Any) = !vote_any_sync(mask, !convert(Bool, predicate))
+"Whether `predicate` is the same for all lanes in `mask`."
+@inline vote_uni_sync(mask::Any, predicate::Any) =
+    vote_all_sync(mask, predicate) | !vote_any_sync(mask, predicate)
+
+"The lanes that run together with this one. On the CPU, all that come to the same call."
+@inline function active_mask()
+    mark_order_dependent()
+    return wait_at(AT_CONVERGENCE, call_site() % UInt32, UInt32(0)).mask
+end
+@eval @gpu @inline active_mask() = $(llvm_call("""
+    %lanes = call i32 asm sideeffect "activemask.b32 \$0;", "=r"() convergent
+    ret i32 %lanes""", UInt32))

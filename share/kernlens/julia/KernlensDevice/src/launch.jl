@@ -1,0 +1,91 @@
+# The host's two requests: have a kernel judged, and launch it.
+
+const MAX_THREADS_PER_BLOCK = 1024
+"The dynamic shared memory that a kernel may use without asking for more."
+const DEFAULT_SHARED_BYTES = 48 * 1024
+
+"What the user calls `f`: a function's name, or its type's for any other callable."
+function kernel_name(@nospecialize(f::Any))
+    return String(f isa Union{Function,DataType,UnionAll} ? nameof(f) : nameof(typeof(f)))
+end
+
+"""
+    compile(f, types; name, origin, always_inline, fastmath) -> KernlensHooks.Kernel
+
+Have the kernel `f` judged for arguments of the tuple type `types`. `origin` is as in
+`KernlensHooks.Request`.
+"""
+function compile(@nospecialize(f::Any), @nospecialize(types::Type); name::String=kernel_name(f),
+                 origin::Symbol=:cuda, always_inline::Bool=false, fastmath::Bool=false)
+    signature = Tuple{Core.Typeof(f),(types::DataType).parameters...}
+    return KernlensHooks.compile(KernlensHooks.Request(signature, name, origin, method_table,
+                                                       always_inline, fastmath))
+end
+
+"A size of one to three dimensions, as `threads` and `blocks` are given."
+function to_dim3(@nospecialize(size::Any))
+    size isa Integer && return (Int(size)::Int, 1, 1)
+    (size isa Tuple{Integer,Vararg{Integer}} && nfields(size) <= 3) ||
+        throw(ArgumentError("a launch's size must be an integer or a tuple of up to three " *
+                            "integers, not a $(typeof(size))"))
+    extent(axis::Int) = axis <= nfields(size) ? Int(getfield(size, axis))::Int : 1
+    return (extent(1), extent(2), extent(3))
+end
+
+"Why no GPU would accept `launch`, or `nothing`."
+function configuration_error(launch::KernlensHooks.Launch, max_threads::Int, max_shmem::Int)
+    for (name, size, limits) in (("threads", launch.threads, MAX_BLOCK_SIZE),
+                                 ("blocks", launch.blocks, MAX_GRID_SIZE)), axis in 1:3
+        1 <= size[axis] <= limits[axis] ||
+            return "the launch has $(size[axis]) $name in dimension $("xyz"[axis]), " *
+                   "where 1 to $(limits[axis]) are allowed"
+    end
+    prod(launch.threads) <= max_threads ||
+        return "the launch has $(prod(launch.threads)) threads in a block, " *
+               "where at most $max_threads are allowed"
+    0 <= launch.shmem <= max_shmem ||
+        return "the launch has $(launch.shmem) bytes of dynamic shared memory, " *
+               "where at most $max_shmem are allowed"
+    return nothing
+end
+
+"""
+    launch(kernel, f, arguments; threads=1, blocks=1, shmem=0, ...) -> KernlensHooks.Outcome
+
+Launch a compiled kernel. `f` and `arguments` are already converted for the device, and the caller
+keeps the memory behind them alive. If `substitute` is given, the CPU calls it once, as a single
+thread, instead of running the kernel; it must leave the same results.
+"""
+Base.@nospecializeinfer function launch(kernel::KernlensHooks.Kernel, @nospecialize(f::Any),
+                                        @nospecialize(arguments::Union{Tuple,Vector{Any}});
+                                        @nospecialize(threads::Any=1), @nospecialize(blocks::Any=1),
+                                        shmem::Int=0, cooperative::Bool=false,
+                                        max_threads::Int=MAX_THREADS_PER_BLOCK,
+                                        max_shmem::Int=DEFAULT_SHARED_BYTES,
+                                        @nospecialize(substitute::Any=nothing))
+    values = Any[f]
+    for index in 1:(arguments isa Tuple ? nfields(arguments) : length(arguments))
+        push!(values, arguments isa Tuple ? getfield(arguments, index) : arguments[index])
+    end
+    buffers = Vector{UInt8}[]
+    for value in values
+        collect_buffers!(buffers, value)
+    end
+    launch = KernlensHooks.Launch(; kernel, values, blocks=to_dim3(blocks), threads=to_dim3(threads),
+                                  shmem, buffers)
+    problem = configuration_error(launch, max_threads, max_shmem)
+    if problem !== nothing
+        KernlensHooks.device_fault(DeviceFault(; kind=:launch_configuration, message=problem,
+                                               backtrace=backtrace()))
+        return Outcome(; status=:faulted)
+    end
+    substitute === nothing && return offer(launch, launch, values, cooperative)
+    single = KernlensHooks.Launch(; kernel, values, blocks=(1, 1, 1), threads=(1, 1, 1), buffers)
+    return offer(launch, single, Any[substitute], false)
+end
+
+"Tell the observer of `launch`, for which the CPU would run `values` as `executed` says."
+function offer(launch::KernlensHooks.Launch, executed::KernlensHooks.Launch, values::Vector{Any},
+               cooperative::Bool)
+    return KernlensHooks.launch(() -> execute(executed, values, cooperative), launch)
+end

@@ -1,0 +1,45 @@
+# Writing `llvmcall`s as text. Pointers are typed, which Julia 1.10 needs and 1.12 still reads.
+
+"How Julia passes a scalar of type `T` to an `llvmcall`."
+function llvm_type(@nospecialize(T::Type))
+    T === Nothing && return "void"
+    T === Float16 && return "half"
+    T === Float32 && return "float"
+    T === Float64 && return "double"
+    T <: LLVMPtr && return "i8 addrspace($(T.parameters[2]::Int))*"
+    return "i$(8 * sizeof(T))"
+end
+
+"""
+The expression that runs the LLVM instructions `body` on `arguments`, which are pairs of an
+expression and its type. The body knows them as `%a1`, `%a2`, ...; `globals` precedes it.
+"""
+function llvm_call(body::String, @nospecialize(result::Type), @nospecialize(arguments::Pair...);
+                   globals::String="")
+    types = Any[]
+    values = Any[]
+    parameters = String[]
+    for (value, T) in arguments
+        push!(values, value)
+        push!(types, T)
+        push!(parameters, "$(llvm_type(T)::String) %a$(length(types))")
+    end
+    text = """
+        $globals
+        define $(llvm_type(result)::String) @entry($(join(parameters, ", "))) alwaysinline {
+        $body
+        }"""
+    return Expr(:call, GlobalRef(Base, :llvmcall), (text, "entry"), result, Tuple{types...},
+                values...)
+end
+
+"The definition of a global `name` that holds `text` as a C string, and an `i8*` operand for it."
+function llvm_string(name::String, text::String)
+    type = "[$(ncodeunits(text) + 1) x i8]"
+    bytes = IOBuffer()
+    for byte in codeunits(text)
+        print(bytes, '\\', string(byte; base=16, pad=2))
+    end
+    return "@$name = private unnamed_addr constant $type c\"$(String(take!(bytes)))\\00\"\n",
+           "i8* getelementptr inbounds ($type, $type* @$name, i64 0, i64 0)"
+end
