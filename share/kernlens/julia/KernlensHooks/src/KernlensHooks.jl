@@ -27,7 +27,11 @@ end
 struct Kernel
     id::Int
     valid::Bool
+    "What GPU inference met in it. The CPU executor looks there for code that only a GPU can run."
+    instances::Vector{Core.MethodInstance}
 end
+
+Kernel(id::Int, valid::Bool) = Kernel(id, valid, Core.MethodInstance[])
 
 "One launch of a kernel."
 Base.@kwdef struct Launch
@@ -54,7 +58,10 @@ end
 
 "Something that would have ended or hung the kernel on a GPU."
 Base.@kwdef struct DeviceFault
-    "`:out_of_bounds`, `:exception`, `:divergent_barrier` or `:launch_configuration`."
+    """
+    `:out_of_bounds`, `:exception`, `:divergent_barrier` or `:launch_configuration`; or `:early_exit`,
+    for threads that return before a barrier, which is undefined but works and ends nothing.
+    """
     kind::Symbol
     message::String
     thread::Dim3 = (0, 0, 0)
