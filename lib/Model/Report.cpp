@@ -21,9 +21,12 @@ void Report::append(Report other) {
   for (Diagnostic &diagnostic : other.diagnostics)
     for (int &kernel : diagnostic.kernels)
       kernel += static_cast<int>(kernels.size());
+  for (Kernel &kernel : other.kernels)
+    kernel.input += static_cast<int>(inputs.size());
   std::ranges::move(other.inputs, std::back_inserter(inputs));
   std::ranges::move(other.kernels, std::back_inserter(kernels));
   std::ranges::move(other.diagnostics, std::back_inserter(diagnostics));
+  std::ranges::move(other.fixed, std::back_inserter(fixed));
   suppressed += other.suppressed;
   sources.merge(other.sources);
 }

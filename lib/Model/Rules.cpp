@@ -57,6 +57,7 @@ constexpr Rule rules[] = {
     {"device-recursion", warning, "A device function calls itself"},
     // About the check itself.
     {"untested-julia", warning, "kernlens was not tested with this version of Julia"},
+    {"unused-ignore", warning, "An ignore comment suppresses nothing"},
     {"skipped-launch", note, "A launch was not executed on the CPU"},
     {"host-exception", note, "The script threw after a launch that was not executed"},
 };

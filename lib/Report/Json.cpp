@@ -2,6 +2,7 @@
 #include "kernlens/Report/Json.h"
 
 #include "Formats.h"
+#include "kernlens/Report/Fingerprint.h"
 #include "kernlens/Support/Text.h"
 
 #include <llvm/Support/ConvertUTF.h>
@@ -78,10 +79,17 @@ OrderedJson diagnosticJson(const Diagnostic &found) {
           {"fixes", arrayOf(found.fixes, fixJson)}};
 }
 
-OrderedJson kernelJson(const Kernel &kernel) {
+OrderedJson fingerprinted(const Diagnostic &found, const Report &report) {
+  OrderedJson json = diagnosticJson(found);
+  json["fingerprint"] = fingerprint(found, report);
+  return json;
+}
+
+OrderedJson kernelJson(const Kernel &kernel, const Report &report) {
   return {{"name", kernel.name},
           {"signature", kernel.signature},
-          {"status", statusName(kernel.status)}};
+          {"status", statusName(kernel.status)},
+          {"input", inputPath(kernel, report)}};
 }
 
 OrderedJson inputJson(const Input &input) {
@@ -118,11 +126,18 @@ std::string withControlsEscaped(std::string_view json) {
 } // namespace
 
 OrderedJson toJson(const Report &report) {
-  return {{"schema", schemaVersion},
-          {"inputs", arrayOf(report.inputs, inputJson)},
-          {"kernels", arrayOf(report.kernels, kernelJson)},
-          {"diagnostics", arrayOf(report.diagnostics, diagnosticJson)},
-          {"suppressed", report.suppressed}};
+  OrderedJson json = {
+      {"schema", schemaVersion},
+      {"inputs", arrayOf(report.inputs, inputJson)},
+      {"kernels",
+       arrayOf(report.kernels, [&](const Kernel &kernel) { return kernelJson(kernel, report); })},
+      {"diagnostics",
+       arrayOf(report.diagnostics,
+               [&](const Diagnostic &found) { return fingerprinted(found, report); })},
+      {"suppressed", report.suppressed}};
+  if (!report.fixed.empty())
+    json["fixed"] = arrayOf(report.fixed, diagnosticJson);
+  return json;
 }
 
 std::string jsonText(const OrderedJson &value, bool indented) {
@@ -141,14 +156,16 @@ std::string renderJsonLines(const Report &report) {
     line.update(fields);
     out += jsonText(line, /*indented=*/false);
   };
+  for (const Diagnostic &found : report.fixed)
+    record("fixed", diagnosticJson(found));
   for (const Diagnostic &found : report.diagnostics) {
-    OrderedJson json = diagnosticJson(found);
-    json["kernels"] =
-        arrayOf(found.kernels, [&](int index) { return kernelJson(report.kernels.at(index)); });
+    OrderedJson json = fingerprinted(found, report);
+    json["kernels"] = arrayOf(
+        found.kernels, [&](int index) { return kernelJson(report.kernels.at(index), report); });
     record("diagnostic", json);
   }
   for (const Kernel &kernel : report.kernels)
-    record("kernel", kernelJson(kernel));
+    record("kernel", kernelJson(kernel, report));
   for (const Input &input : report.inputs)
     record("input", inputJson(input));
   return out;

@@ -9,13 +9,6 @@
 namespace kernlens {
 namespace {
 
-/// Where to show a diagnostic in a list that needs a file for each.
-Location listedAt(const Diagnostic &found, const Report &report) {
-  if (found.location || found.launch)
-    return found.location ? *found.location : *found.launch;
-  return {report.inputs.size() == 1 ? report.inputs.front().path : ""};
-}
-
 std::string shortLine(const Location &at, std::string_view severity, std::string_view text) {
   const std::string place = at.file.empty() ? "kernlens"
                                             : std::format("{}:{}:{}", at.file, std::max(at.line, 1),

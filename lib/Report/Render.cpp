@@ -14,6 +14,17 @@ std::vector<std::string_view> linesOf(std::string_view text) {
   return lines;
 }
 
+std::string inputPath(const Kernel &kernel, const Report &report) {
+  return report.inputs.empty() ? "" : report.inputs.at(kernel.input).path;
+}
+
+Location listedAt(const Diagnostic &found, const Report &report) {
+  if (found.location || found.launch)
+    return found.location ? *found.location : *found.launch;
+  return {found.kernels.empty() ? inputPath({}, report)
+                                : inputPath(report.kernels.at(found.kernels.front()), report)};
+}
+
 Location stopLocation(const Input &input) {
   return input.stopped->location.value_or(Location{input.path});
 }
@@ -30,8 +41,9 @@ std::string fullMessage(const Diagnostic &found) {
 std::string render(const Report &report, const RenderOptions &options) {
   switch (options.format) {
   case Format::Json:
-  case Format::Sarif:
     return renderJson(report);
+  case Format::Sarif:
+    return renderSarif(report);
   case Format::JsonLines:
     return renderJsonLines(report);
   case Format::Short:

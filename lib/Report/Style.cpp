@@ -82,7 +82,7 @@ std::string sourceExcerpt(const Location &location, std::string_view label, Styl
   const std::string margin(std::max<std::size_t>(number.size(), 2), ' ');
   std::string out = std::format("{}{} {}\n", margin, paint(Style::Gutter, "-->"),
                                 printable(locationText(location)));
-  const SourceFile *source = sources.find(location.file);
+  const SourceFile *source = location.line > 0 ? sources.find(location.file) : nullptr;
   if (!source || trimmed(source->line(location.line)).empty())
     return out;
 

@@ -75,6 +75,8 @@ std::string summaryLine(const Report &report) {
   std::string line = verdict(report, missing.empty());
   if (const std::size_t warnings = report.count(Severity::Warning))
     line += ", " + counted(warnings, "warning");
+  if (!report.fixed.empty())
+    line += std::format(", {} fixed", report.fixed.size());
   if (report.suppressed > 0)
     line += std::format(", {} suppressed", report.suppressed);
   for (const std::string &gap : missing)

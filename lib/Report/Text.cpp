@@ -16,6 +16,8 @@ public:
       : report(report), options(options), paint{options.color} {}
 
   std::string write() && {
+    for (const Diagnostic &found : report.fixed)
+      mended(found);
     const std::size_t shown = limited(report.diagnostics.size(), mostDiagnostics);
     for (std::size_t index = 0; index < shown; ++index)
       diagnostic(report.diagnostics[index]);
@@ -59,6 +61,8 @@ private:
     out += paint(Style::Strong, ": " + shown(found.message)) + "\n";
     if (found.location)
       out += sourceExcerpt(*found.location, found.label, style, report.sources, paint);
+    else if (report.inputs.size() > 1 && !found.kernels.empty())
+      out += sourceExcerpt({listedAt(found, report).file}, "", style, report.sources, paint);
     out += traceText(found.trace, "  ", options);
     if (found.launch)
       out += std::format("      launched at {}\n",
@@ -71,6 +75,16 @@ private:
         symptom(each, found);
     for (std::size_t index = 0; index < limited(found.fixes.size(), mostFixes); ++index)
       fix(found.fixes[index], index == 0 ? "  fix" : "   or");
+    out += '\n';
+  }
+
+  /// The sources hold the text after the edits, so there is no line to quote.
+  void mended(const Diagnostic &found) {
+    out += paint(Style::Good, "fixed[" + found.rule + "]") + ": " + shown(found.message) + "\n";
+    for (const Fix &each : found.fixes)
+      paragraph("  fix (verified):", Style::Good,
+                locationText({each.edits.at(0).file, each.edits.at(0).line}) + "  " +
+                    each.description);
     out += '\n';
   }
 

@@ -12,13 +12,6 @@ constexpr std::size_t signatureWidth = 56, returnTypeWidth = 32;
 /// A longer trace loses its middle.
 constexpr std::size_t foldedRows = 9, unfoldedRows = 1000;
 
-std::string signature(const Frame &frame) {
-  std::string text = frame.function;
-  if (frame.arguments)
-    text += "(" + joined(*frame.arguments) + ")";
-  return frame.type.empty() ? text : text + "::" + frame.type;
-}
-
 /// "a::Vector{…}" for "a::Vector{Float32}".
 std::string withoutParameters(const std::string &typed) {
   const std::size_t brace = typed.find('{');
@@ -28,12 +21,12 @@ std::string withoutParameters(const std::string &typed) {
 /// Gives up the longest argument types first, since short ones such as Any say the most, and then
 /// the last arguments.
 std::string shortSignature(Frame frame) {
-  const auto fits = [&] { return codePointCount(signature(frame)) <= signatureWidth; };
+  const auto fits = [&] { return codePointCount(signatureText(frame)) <= signatureWidth; };
   if (!fits() && codePointCount(frame.type) > returnTypeWidth)
     frame.type = shortened(withoutParameters(frame.type), returnTypeWidth);
   frame.function = shortened(frame.function, signatureWidth);
   if (!frame.arguments)
-    return signature(frame);
+    return signatureText(frame);
 
   std::vector<std::string> &arguments = *frame.arguments;
   constexpr std::size_t mostArguments = 8;
@@ -58,7 +51,7 @@ std::string shortSignature(Frame frame) {
   }
   for (std::size_t count = arguments.size(); !fits() && count > 1;)
     keep(--count);
-  return signature(frame);
+  return signatureText(frame);
 }
 
 /// One line of a trace: the frame `first`, or else `count` frames from there, folded.
@@ -84,7 +77,7 @@ std::vector<Row> rowsOf(const std::vector<Frame> &trace, bool all) {
 std::string frameLine(const Frame &frame, std::size_t number, const RenderOptions &options) {
   const Painter paint{options.color};
   const std::string label = std::format("[{}] ", number);
-  const std::string call = displayText(options.all ? signature(frame) : shortSignature(frame));
+  const std::string call = displayText(options.all ? signatureText(frame) : shortSignature(frame));
   std::string line = label + (frame.user ? call : paint(Style::Faint, call));
   if (frame.file.empty())
     return line;
@@ -94,6 +87,13 @@ std::string frameLine(const Frame &frame, std::size_t number, const RenderOption
 }
 
 } // namespace
+
+std::string signatureText(const Frame &frame) {
+  std::string text = frame.function;
+  if (frame.arguments)
+    text += "(" + joined(*frame.arguments) + ")";
+  return frame.type.empty() ? text : text + "::" + frame.type;
+}
 
 std::string traceText(const std::vector<Frame> &trace, std::string_view indent,
                       const RenderOptions &options) {

@@ -35,6 +35,8 @@ struct Kernel {
   std::string name;
   std::string signature;
   KernelStatus status = KernelStatus::Unchecked;
+  /// An index into Report::inputs.
+  int input = 0;
 };
 
 /// Its paths are spelt as displayPath gives them.
@@ -42,6 +44,8 @@ struct Report {
   std::vector<Input> inputs;
   std::vector<Kernel> kernels;
   std::vector<Diagnostic> diagnostics;
+  /// What `--fix` mended, each with the one fix that did it, and with no kernels.
+  std::vector<Diagnostic> fixed;
   /// How many more diagnostics ignore comments, rule levels and the baseline took out.
   std::size_t suppressed = 0;
   /// The text that locations and edits refer to.

@@ -25,4 +25,7 @@ std::string summaryLine(const Report &report);
 /// The message, the notes and the fixes' descriptions, a line each, for viewers that show one text.
 std::string fullMessage(const Diagnostic &found);
 
+/// As in "face_flux(a::Float32, b::Float32)::Any".
+std::string signatureText(const Frame &frame);
+
 } // namespace kernlens

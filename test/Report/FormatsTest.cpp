@@ -1,0 +1,106 @@
+#include "Samples.h"
+#include "kernlens/Report/Json.h"
+#include "kernlens/Report/Render.h"
+#include "kernlens/Report/Uri.h"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include <algorithm>
+#include <sstream>
+
+using namespace kernlens;
+using Catch::Matchers::ContainsSubstring;
+using nlohmann::json;
+
+namespace {
+
+json parsed(const Report &report, Format format) { return json::parse(render(report, {format})); }
+
+/// Its message and path hold whatever a terminal, a workflow or a JSON reader might act on.
+Report unruly() {
+  Report report = samples::heat();
+  Diagnostic &found = report.diagnostics[0];
+  found.message = "a\n::warning::b\r\x1b[2J\xc2\x9b\xff\"100%";
+  found.location->file = "a b,c:\n.jl";
+  found.notes.clear();
+  found.fixes.clear();
+  return report;
+}
+
+} // namespace
+
+TEST_CASE("JSON gives null for what is unknown, and the reason for a stop") {
+  Report report = samples::heat();
+  report.diagnostics[0].location = Location{"heat.jl", 5};
+  report.append(Report::stopped("b.jl", {"it threw", Location{"b.jl", 7}}));
+  const json out = parsed(report, Format::Json);
+  CHECK(out["diagnostics"][0]["location"]["column"].is_null());
+  CHECK(out["diagnostics"][0]["fixes"][0]["edits"][0] == R"({"file": "heat.jl", "line": 3,
+      "column": 1, "end_line": 3, "end_column": 1, "text": "const "})"_json);
+  CHECK_FALSE(out["inputs"][0].contains("stopped"));
+  CHECK(out["inputs"][1]["stopped"] == "it threw");
+  CHECK(out["inputs"][1]["stopped_at"]["line"] == 7);
+}
+
+TEST_CASE("each line of JSON Lines stands alone") {
+  std::istringstream lines(render(unruly(), {Format::JsonLines}));
+  std::vector<json> records;
+  for (std::string line; std::getline(lines, line);)
+    records.push_back(json::parse(line));
+  REQUIRE(records.size() == 3);
+  CHECK(records[0]["kernels"][0]["name"] == "step!");
+  CHECK(records[0]["message"] == "a\n::warning::b\r\x1b[2J\xc2\x9b\xef\xbf\xbd\"100%");
+  CHECK(records[2]["type"] == "input");
+}
+
+TEST_CASE("the user's text stays text in every format") {
+  for (const Format format : {Format::Text, Format::Json, Format::JsonLines, Format::Short,
+                              Format::Sarif, Format::Github})
+    CHECK_THAT(render(unruly(), {format}),
+               !ContainsSubstring("\x1b") && !ContainsSubstring("\xc2\x9b") &&
+                   !ContainsSubstring("\xff") && !ContainsSubstring("\r") &&
+                   !ContainsSubstring("\n::"));
+  CHECK(std::ranges::count(render(unruly(), {Format::Short}), '\n') == 1);
+  CHECK(render(unruly(), {Format::Github}) ==
+        R"(::error file=a b%2Cc%3A%0A.jl,line=5,col=19,endColumn=29,title=kernlens nonconst-global)"
+        R"(::a%0A::warning::b\x0d\x1b[2J\u009b\xff"100%25)"
+        "\n");
+}
+
+TEST_CASE("SARIF holds the rule, region, code flow and fix") {
+  const json run = parsed(samples::heat(), Format::Sarif)["runs"][0];
+  const json &result = run["results"][0];
+  CHECK(run["tool"]["driver"]["rules"][result["ruleIndex"].get<int>()]["id"] == "nonconst-global");
+  CHECK(result["locations"][0]["physicalLocation"] == R"({"artifactLocation": {"uri": "heat.jl"},
+      "region": {"startLine": 5, "startColumn": 19, "endLine": 5, "endColumn": 30}})"_json);
+  const json &steps = result["codeFlows"][0]["threadFlows"][0]["locations"];
+  REQUIRE(steps.size() == 4);
+  CHECK(steps[0]["location"]["physicalLocation"]["region"]["startLine"] == 22);
+  CHECK(steps[2]["location"]["message"]["text"] ==
+        "in net_flux(u::CuDeviceVector{{Float32}}, i::Int64)::Any");
+  CHECK(result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"] ==
+        "const ");
+  CHECK(parsed(Report::stopped("a.jl", {"no Julia"}),
+               Format::Sarif)["runs"][0]["invocations"][0]["executionSuccessful"] == false);
+}
+
+TEST_CASE("SARIF fingerprints survive a move, and differ between equal findings") {
+  const auto hash = [](const Report &report, int index) {
+    return parsed(report, Format::Sarif)["runs"][0]["results"][index]["partialFingerprints"];
+  };
+  Report moved = samples::heat();
+  moved.sources.set("heat.jl", "\n\n\t" + moved.sources.find("heat.jl")->bytes());
+  moved.diagnostics[0].location->line += 2;
+  moved.diagnostics.push_back(moved.diagnostics[0]);
+  CHECK(hash(moved, 0) == hash(samples::heat(), 0));
+  CHECK(hash(moved, 0) != hash(moved, 1));
+}
+
+TEST_CASE("paths and URIs convert both ways") {
+  CHECK(uriOf("a b/ü:#.jl") == "a%20b/%C3%BC%3A%23.jl");
+  CHECK(pathOfUri(uriOf("/a b/ü%.jl")) == "/a b/ü%.jl");
+  CHECK(pathOfUri("file://localhost/a%2") == "/a%2");
+  CHECK_FALSE(pathOfUri("untitled:1"));
+  CHECK_FALSE(pathOfUri("file://elsewhere/a.jl"));
+}
