@@ -1,6 +1,7 @@
 #include "JuliaOptions.h"
 
 #include "Output.h"
+#include "kernlens/Lint/Settings.h"
 
 #include <CLI/CLI.hpp>
 #include <iostream>
@@ -32,11 +33,8 @@ void addJuliaOptions(CLI::App &parser, CheckOptions &options) {
       .add_option("--project", options.project,
                   "The Julia project (default: the nearest at or above the script)")
       ->type_name("DIR");
-  addChoice<RuntimeChoice>(parser, "--runtime", options.runtime,
-                           {{"auto", RuntimeChoice::Auto},
-                            {"builtin", RuntimeChoice::Builtin},
-                            {"project", RuntimeChoice::Project}},
-                           "Judge with the built-in stand-in or with the project's CUDA.jl");
+  addChoice(parser, "--runtime", options.runtime, runtimeNames(),
+            "Judge with the built-in stand-in or with the project's CUDA.jl");
   parser.add_option("--timeout", options.timeout, "How long a script may run; 0 for no limit")
       ->type_name("SECONDS")
       ->check(CLI::NonNegativeNumber.description(""))
@@ -61,12 +59,8 @@ void addCheckOptions(CLI::App &parser, CheckOptions &options) {
   parser.add_option("--arch", options.arch, "The GPU architecture")
       ->type_name("sm_NN")
       ->capture_default_str();
-  addChoice<Target>(parser, "--target", options.target,
-                    {{"ptx", Target::Ptx},
-                     {"gcn", Target::Gcn},
-                     {"metal", Target::Metal},
-                     {"spirv", Target::Spirv}},
-                    "Whose rules judge LLVM IR (default: from its target triple)");
+  addChoice(parser, "--target", options.target, targetNames(),
+            "Whose rules judge LLVM IR (default: from its target triple)");
 }
 
 } // namespace kernlens::cli

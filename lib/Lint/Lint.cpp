@@ -1,0 +1,128 @@
+#include "kernlens/Lint/Lint.h"
+
+#include "Tally.h"
+#include "kernlens/Support/Error.h"
+#include "kernlens/Support/Paths.h"
+
+#include <llvm/Support/Threading.h>
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+namespace kernlens {
+namespace {
+
+/// Each job is a Julia process of some hundred megabytes.
+constexpr unsigned mostJobsByDefault = 8;
+
+class Run {
+public:
+  Run(const Settings &settings, const LintHooks &hooks)
+      : settings(settings), hooks(hooks), tally(settings.policy) {}
+
+  Report finish() && {
+    std::vector<std::string> inputs;
+    for (const std::string &given : settings.inputs)
+      std::ranges::move(expand(given), std::back_inserter(inputs));
+    checkAll(std::move(inputs));
+    checkAll(neverLoaded());
+    deliver(tally.addUnusedIgnores());
+    return tally.total();
+  }
+
+private:
+  void deliver(const Report &part) const {
+    if (hooks.onPart)
+      hooks.onPart(part);
+  }
+
+  std::vector<std::string> expand(const std::string &given) {
+    if (std::error_code missing; given == "-" || !std::filesystem::is_directory(given, missing))
+      return {given};
+    try {
+      Discovery found = discover(given, settings.exclusions, [&](const std::string &folder) {
+        return hooks.isWhole(folder, settings.check);
+      });
+      if (hooks.onVisit)
+        std::ranges::for_each(found.visited, hooks.onVisit);
+      if (found.inputs.empty() && found.included.empty())
+        throw Error("no file in " + given + " launches or declares a kernel");
+      std::ranges::move(found.included, std::back_inserter(included));
+      return std::move(found.inputs);
+    } catch (const Error &error) {
+      deliver(tally.add(Report::stopped(given, {error.what()})));
+      return {};
+    }
+  }
+
+  /// The files whose `include` was never reached, as under an `if`. They would otherwise pass
+  /// unchecked. After a stop the run has failed already, and alone they would only add noise.
+  std::vector<std::string> neverLoaded() {
+    std::set<std::string> loaded;
+    for (const Input &input : tally.total().inputs) {
+      if (input.stopped)
+        return {};
+      for (const std::string &file : input.files)
+        loaded.insert(realPath(file));
+    }
+    std::erase_if(included,
+                  [&](const std::string &file) { return loaded.contains(realPath(file)); });
+    return included;
+  }
+
+  void checkAll(std::vector<std::string> inputs) {
+    std::erase_if(inputs,
+                  [&](const std::string &in) { return !checked.insert(realPath(in)).second; });
+    std::vector<std::packaged_task<Report()>> tasks;
+    std::vector<std::future<Report>> results;
+    results.reserve(inputs.size());
+    for (const std::string &input : inputs)
+      results.push_back(
+          tasks.emplace_back([&] { return hooks.check(input, settings.check); }).get_future());
+
+    const std::size_t jobs =
+        settings.jobs > 0
+            ? settings.jobs
+            : std::min(llvm::hardware_concurrency().compute_thread_count(), mostJobsByDefault);
+    std::atomic<std::size_t> next = 0;
+    std::vector<std::jthread> workers;
+    const bool parallel = jobs > 1 && tasks.size() > 1;
+    while (parallel && workers.size() < std::min(jobs, tasks.size()))
+      workers.emplace_back([&](const std::stop_token &stop) {
+        for (std::size_t index = next++; index < tasks.size() && !stop.stop_requested();
+             index = next++)
+          tasks[index]();
+      });
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      if (hooks.onProgress)
+        hooks.onProgress(index, inputs.size(), inputs[index]);
+      if (!parallel)
+        tasks[index]();
+      deliver(tally.add(results[index].get()));
+    }
+  }
+
+  const Settings &settings;
+  const LintHooks &hooks;
+  Tally tally;
+  std::vector<std::string> included;
+  std::set<std::string> checked;
+};
+
+} // namespace
+
+Report lint(const Settings &settings, const LintHooks &hooks) {
+  return Run(settings, hooks).finish();
+}
+
+void withholdIgnoredFixes(Report &report, const Policy &policy) {
+  IgnoreComments comments;
+  for (Diagnostic &found : report.diagnostics) {
+    const auto level = policy.levels.find(found.rule);
+    if ((level != policy.levels.end() && !level->second) || comments.silence(found, report.sources))
+      found.fixes.clear();
+  }
+}
+
+} // namespace kernlens

@@ -1,0 +1,76 @@
+#include "kernlens/Support/ScriptOutline.h"
+
+#include "kernlens/Support/JuliaText.h"
+#include "kernlens/Support/Paths.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <optional>
+
+namespace kernlens {
+namespace {
+
+constexpr llvm::StringLiteral launchers[] = {"@cuda", "@kernel", "cufunction", "CUDABackend"};
+constexpr llvm::StringLiteral arrayMakers[] = {"cu", "CuArray", "CuVector", "CuMatrix"};
+/// These make a device array when they are written as `CUDA.name`.
+constexpr llvm::StringLiteral qualifiedMakers[] = {"zeros", "ones", "fill", "rand", "randn"};
+
+bool showsGpuUse(llvm::StringRef before, llvm::StringRef name, llvm::StringRef after) {
+  if (llvm::is_contained(launchers, name))
+    return true;
+  if (before.ends_with("CUDA.") && llvm::is_contained(qualifiedMakers, name))
+    return true;
+  if (!llvm::is_contained(arrayMakers, name))
+    return false;
+  before = before.rtrim();
+  if (name == "cu")
+    return after.starts_with("(") || after.starts_with(".(") || before.ends_with("|>");
+  return !before.ends_with("::") && !before.ends_with("<:") && !before.ends_with("isa");
+}
+
+/// The path in `("a.jl")` or `(joinpath(@__DIR__, "a", "b.jl"))`, which `code` starts with. `text`
+/// is the same stretch of the file, with its strings.
+std::optional<std::filesystem::path> literalPath(llvm::StringRef code, llvm::StringRef text) {
+  if (!code.consume_front("("))
+    return std::nullopt;
+  std::filesystem::path path;
+  while (!(code = code.ltrim(", \t\r\n")).starts_with(")")) {
+    if (code.consume_front("joinpath(") || code.consume_front("@__DIR__"))
+      continue;
+    if (!code.consume_front("\"") || !code.contains('"'))
+      return std::nullopt;
+    const std::size_t length = code.find('"');
+    path /= text.take_back(code.size()).take_front(length).str();
+    code = code.drop_front(length + 1);
+  }
+  return path;
+}
+
+} // namespace
+
+ScriptOutline outlineScript(const std::filesystem::path &path, std::string_view text) {
+  const JuliaText scanned = scanJulia(text);
+  const llvm::StringRef code = scanned.code;
+  ScriptOutline outline;
+  outline.usesGpu = llvm::any_of(scanned.lineComments, [&](const Span &comment) {
+    llvm::StringRef words = llvm::StringRef(text).slice(comment.begin, comment.end).ltrim("# \t");
+    return words.consume_front("kernlens:") && words.ltrim().starts_with("check");
+  });
+  llvm::StringRef rest = code;
+  rest.consume_front("\xEF\xBB\xBF");
+  while (!rest.empty()) {
+    const llvm::StringRef before = code.drop_back(rest.size());
+    const std::size_t sigil = rest.starts_with("@") ? 1 : 0;
+    const std::size_t length = sigil + rest.drop_front(sigil).take_while(isNameByte).size();
+    const llvm::StringRef name = rest.take_front(std::max<std::size_t>(length, 1));
+    rest = rest.drop_front(name.size());
+    outline.usesGpu = outline.usesGpu || showsGpuUse(before, name, rest);
+    if (name == "include")
+      if (const auto included = literalPath(rest, text))
+        outline.includes.push_back(realPath(path.parent_path() / *included));
+  }
+  return outline;
+}
+
+} // namespace kernlens
