@@ -1,0 +1,1 @@
+kernlens_library(Serve DEPENDS Lint)
