@@ -17,4 +17,7 @@ struct Command {
   Action run;
 };
 
+Command addCompletions(CLI::App &app);
+Command addMan(CLI::App &app);
+
 } // namespace kernlens::cli

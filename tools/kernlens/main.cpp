@@ -3,8 +3,10 @@
 #include "kernlens/Report/Style.h"
 #include "kernlens/Support/Error.h"
 #include "kernlens/Support/Installation.h"
+#include "kernlens/Support/Text.h"
 
 #include <CLI/CLI.hpp>
+#include <format>
 #include <iostream>
 #include <span>
 
@@ -12,9 +14,11 @@ using namespace kernlens;
 
 namespace {
 
-std::vector<cli::Command> addCommands([[maybe_unused]] CLI::App &app) {
+std::vector<cli::Command> addCommands(CLI::App &app) {
   return {
       // One row per subcommand, in the order of --help.
+      cli::addCompletions(app),
+      cli::addMan(app),
   };
 }
 
@@ -32,6 +36,24 @@ Format requestedFormat(std::span<char *> arguments) {
   return format;
 }
 
+std::string usageMessage(const CLI::ParseError &error, const CLI::App &app) {
+  const std::vector<CLI::App *> chosen = app.get_subcommands();
+  const CLI::App &parser = chosen.empty() ? app : *chosen.front();
+  const std::string help = chosen.empty() ? "kernlens" : "kernlens " + parser.get_name();
+  const std::vector<std::string> extras = app.remaining(/*recurse=*/true);
+  if (extras.empty())
+    return std::format("{} (see `{} --help`)", error.what(), help);
+
+  std::vector<std::string> names;
+  for (const CLI::App *command : parser.get_subcommands({}))
+    names.push_back(command->get_name());
+  for (const CLI::Option *option : parser.get_options())
+    names.push_back(option->get_name());
+  if (const auto nearest = nearestName(extras.front(), names))
+    return std::format("unexpected argument `{}`: did you mean `{}`?", extras.front(), *nearest);
+  return std::format("unexpected argument `{}` (see `{} --help`)", extras.front(), help);
+}
+
 /// Tells a person, and also a program that waits for a report, why there is no result.
 int fail(const Stop &stop, Format format) {
   const std::string place = stop.location ? locationText(*stop.location) + ": " : "";
@@ -46,6 +68,17 @@ int run(std::span<char *> arguments) {
   CLI::App app("Tells why a GPU kernel does not compile, where, and what to change.", "kernlens");
   app.set_version_flag("--version", "kernlens " + std::string(version()));
   app.require_subcommand(0, 1);
+  app.footer(R"(Examples:
+  kernlens check heat.jl
+  kernlens explain error.log
+  kernlens rules nonconst-global
+
+Exit codes:
+  0  nothing is wrong
+  1  an error was found
+  2  something could not be analysed)");
+  // Subcommands share the formatter. It would otherwise reflow their examples.
+  app.get_formatter()->enable_footer_formatting(false);
   const std::vector<cli::Command> commands = addCommands(app);
   const Format format = requestedFormat(arguments);
   try {
@@ -58,7 +91,7 @@ int run(std::span<char *> arguments) {
   } catch (const CLI::Success &request) {
     return app.exit(request);
   } catch (const CLI::ParseError &error) {
-    return fail({std::string(error.what()) + " (see --help)"}, format);
+    return fail({usageMessage(error, app)}, format);
   } catch (const Error &error) {
     return fail({error.what(), error.location}, format);
   } catch (const std::exception &error) {
