@@ -55,6 +55,13 @@ constexpr Rule rules[] = {
     {"float64-arithmetic", warning, "Float64 arithmetic leaks into a Float32 kernel"},
     {"heap-allocation", warning, "A kernel allocates on the device heap"},
     {"device-recursion", warning, "A device function calls itself"},
+    // Failures around a kernel, which `explain` and `doctor` report.
+    {"compile-failure", error, "A log shows that a kernel does not compile, but not why"},
+    {"driver-error", error, "The GPU driver is missing, or refuses a request"},
+    {"host-signals", warning, "Julia runs inside another program without its signal handlers"},
+    {"julia-flags", error, "Julia starts with a flag that breaks GPU compilation"},
+    {"missing-dependency", error, "A program or file that kernlens needs is missing"},
+    {"version-mismatch", warning, "The versions of Julia, packages and the driver do not fit"},
     // About the check itself.
     {"untested-julia", warning, "kernlens was not tested with this version of Julia"},
     {"unused-ignore", warning, "An ignore comment suppresses nothing"},

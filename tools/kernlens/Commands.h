@@ -18,6 +18,7 @@ struct Command {
 };
 
 Command addCompletions(CLI::App &app);
+Command addExplain(CLI::App &app);
 Command addMan(CLI::App &app);
 
 } // namespace kernlens::cli

@@ -17,6 +17,7 @@ namespace {
 std::vector<cli::Command> addCommands(CLI::App &app) {
   return {
       // One row per subcommand, in the order of --help.
+      cli::addExplain(app),
       cli::addCompletions(app),
       cli::addMan(app),
   };

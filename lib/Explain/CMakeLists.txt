@@ -1,0 +1,1 @@
+kernlens_library(Explain DEPENDS Model Support)

@@ -1,0 +1,74 @@
+// An error as a log states it, before any judgement.
+#pragma once
+
+#include "kernlens/Model/Diagnostic.h"
+
+namespace kernlens::explain {
+
+enum class ErrorKind {
+  /// Anything that no marker names. Its trace may still lead into the GPU compiler.
+  Other,
+  InvalidIr,
+  /// GPUCompiler's KernelError.
+  Kernel,
+  DeviceException,
+  ScalarIndexing,
+  ScalarWarning,
+  /// A broadcast, map or reduction whose element type is not concrete.
+  ElementType,
+  MethodError,
+  /// A file or shared library that could not be opened.
+  MissingLibrary,
+  /// Enzyme met a function that it cannot differentiate.
+  NoDerivative,
+  LaunchLimit,
+  /// An array's elements or a kernel's parameters cannot be stored on the device.
+  Storage,
+  Driver,
+  Crash,
+  Warntype,
+};
+
+/// A "Reason" of an InvalidIRError.
+struct Reason {
+  Symptom symptom;
+  /// If the callee was printed as a whole method, Julia knew which one to call, and yet compiled no
+  /// code for it. These then say where it is defined.
+  std::string methodModule, methodFile;
+};
+
+/// One line of a KernelError's account of an argument: the argument itself, then its fields.
+struct Field {
+  std::string name, type;
+  /// Larger for fields nested deeper, unless the log has lost its indentation.
+  int indent = 0;
+};
+
+struct LoggedError {
+  ErrorKind kind = ErrorKind::Other;
+  /// Its rank among the errors of the log.
+  std::size_t order = 0;
+  /// The line that opens it, unwrapped; empty if that was cut off.
+  std::string headline;
+  /// As in "f(::T, ::U)".
+  std::string signature;
+  /// The first lines of text that follow the headline; for code_warntype, all of them.
+  std::vector<std::string> details;
+  std::vector<Reason> reasons;
+  std::vector<Field> fields;
+  /// Of a device exception.
+  std::vector<Frame> deviceTrace;
+  std::vector<Frame> hostTrace;
+  /// A function of the user's that the host trace passes to a library; "#" if it has no name.
+  std::string passedFunction;
+  /// The closest candidate of a MethodError.
+  std::optional<Location> candidate;
+  /// From "in expression starting at", the innermost first.
+  std::vector<Location> expressions;
+  /// The user's Python frame that called into Julia.
+  std::optional<Location> python;
+  /// The log goes on to the hint or the host trace, so no reason is missing at the end.
+  bool finished = false;
+};
+
+} // namespace kernlens::explain

@@ -1,0 +1,19 @@
+// Reads the parts of an InvalidIRError, in the wording of GPUCompiler 0.13 to 2.1.
+#pragma once
+
+#include "LoggedError.h"
+#include "Printed.h"
+
+namespace kernlens::explain {
+
+/// The "f(T, U)" in what follows "compiling" or "GPU compilation of".
+std::string parseSignature(StringRef text);
+
+/// Reads what follows "Reason:".
+Reason parseReason(StringRef text);
+
+/// Reads an InvalidIRError that was shown field by field, as happens where `showerror` is out of
+/// reach. Such frames name their files without folders.
+void parseRawError(StringRef text, LoggedError &error);
+
+} // namespace kernlens::explain
