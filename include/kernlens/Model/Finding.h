@@ -42,6 +42,12 @@ namespace remedy {
 struct MakeConst {
   std::string name;
 };
+/// Hands the global `name` from the launch down the diagnostic's trace, as a last argument.
+struct PassAsArgument {
+  std::string name;
+  /// It is a CPU array, to be copied at the launch.
+  bool hostArray = false;
+};
 /// A misspelt variable, function or field.
 struct Rename {
   Location use;
@@ -144,14 +150,13 @@ struct DefineEarlier {
 
 } // namespace remedy
 
-using Remedy =
-    std::variant<remedy::MakeConst, remedy::Rename, remedy::Import, remedy::ReplaceRemoved,
-                 remedy::ReturnNothing, remedy::MoveToDevice, remedy::AddAdaptRule,
-                 remedy::MakeImmutable, remedy::TypeField, remedy::Unbox, remedy::UncaptureType,
-                 remedy::SliceToView, remedy::LiteralToTuple, remedy::PrintOnDevice,
-                 remedy::DropBroadcast, remedy::RetypeLiteral, remedy::NarrowLiteral,
-                 remedy::PassAsVal, remedy::WidenSignature, remedy::IntegerIndex,
-                 remedy::PromoteTuple, remedy::ReplaceCall, remedy::DefineEarlier>;
+using Remedy = std::variant<
+    remedy::MakeConst, remedy::Rename, remedy::Import, remedy::ReplaceRemoved,
+    remedy::ReturnNothing, remedy::MoveToDevice, remedy::AddAdaptRule, remedy::MakeImmutable,
+    remedy::TypeField, remedy::Unbox, remedy::UncaptureType, remedy::SliceToView,
+    remedy::LiteralToTuple, remedy::PrintOnDevice, remedy::DropBroadcast, remedy::RetypeLiteral,
+    remedy::NarrowLiteral, remedy::PassAsVal, remedy::WidenSignature, remedy::IntegerIndex,
+    remedy::PromoteTuple, remedy::ReplaceCall, remedy::DefineEarlier, remedy::PassAsArgument>;
 
 struct Finding {
   /// Its location has no column yet, and it has no fixes.
