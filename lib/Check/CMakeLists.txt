@@ -1,0 +1,1 @@
+kernlens_library(Check DEPENDS Infer Lower LLVM core analysis demangle transformutils)

@@ -1,0 +1,1 @@
+kernlens_library(Infer DEPENDS Input LLVM core analysis)

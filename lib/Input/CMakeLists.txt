@@ -1,0 +1,1 @@
+kernlens_library(Input DEPENDS Model LLVM core asmparser bitreader analysis demangle)

@@ -1,0 +1,1 @@
+kernlens_library(Lower DEPENDS Input LLVM core passes transformutils)

@@ -1,0 +1,167 @@
+// Julia's own intrinsics, which its later passes would remove. One that is not handled here stays
+// in the module, and the checker refuses it as GPUCompiler does.
+#include "Steps.h"
+
+#include "kernlens/Lower/LoadedModule.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace kernlens::lower {
+namespace {
+
+using namespace llvm;
+
+void removeCollectorMarkers(Module &module) {
+  for (const StringRef marker :
+       {"llvm.julia.gc_preserve_end", "llvm.julia.gc_preserve_begin", "julia.write_barrier",
+        "julia.write_barrier_binding", "julia.gcroot_flush", "julia.loopinfo_marker"})
+    for (CallInst *call : callsOf(module, marker))
+      replaceCall(call, nullptr);
+
+  const std::uint32_t roots = module.getContext().getOrInsertBundleTag("jl_roots")->getValue();
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (auto *call = dyn_cast<CallInst>(&instruction); call && call->getOperandBundle(roots)) {
+        CallBase *plain = CallBase::removeOperandBundle(call, roots, call->getIterator());
+        plain->copyMetadata(*call);
+        replaceCall(call, plain);
+      }
+}
+
+/// CUDA.jl reads the compute capability and the PTX version from these globals.
+void defineDeviceVersion(Module &module, StringRef arch) {
+  unsigned capability = 80;
+  arch.drop_until(isDigit).take_while(isDigit).getAsInteger(10, capability);
+  const std::pair<StringRef, unsigned> values[] = {{"sm_major", capability / 10},
+                                                   {"sm_minor", capability % 10},
+                                                   {"ptx_major", 8},
+                                                   {"ptx_minor", 1}};
+  for (const auto &[name, value] : values)
+    if (GlobalVariable *global = module.getNamedGlobal(name);
+        global && global->isDeclaration() && global->getValueType()->isIntegerTy(32)) {
+      global->setInitializer(ConstantInt::get(global->getValueType(), value));
+      global->setConstant(true);
+      global->setLinkage(GlobalValue::PrivateLinkage);
+    }
+}
+
+/// CUDA.jl's kernel state holds a pointer to an exception record, and a random seed.
+Value *standInKernelState(CallInst &getter) {
+  constexpr unsigned recordWords = 8;
+  Module &module = *getter.getModule();
+  IRBuilder<> builder(&getter);
+  Type *recordType = ArrayType::get(builder.getInt64Ty(), recordWords);
+  GlobalVariable *record = module.getOrInsertGlobal("exception_record", recordType);
+  record->setInitializer(Constant::getNullValue(recordType));
+  record->setLinkage(GlobalValue::InternalLinkage);
+
+  Value *state = Constant::getNullValue(getter.getType());
+  if (!state->getType()->isStructTy())
+    return state;
+  for (const auto [index, field] : enumerate(getter.getType()->subtypes())) {
+    Value *value = nullptr;
+    if (field->isIntegerTy(32))
+      value = builder.CreateCall(module.getOrInsertFunction(randomSeedFunction, field));
+    else if (field->isIntOrPtrTy())
+      value = builder.CreatePointerCast(record, field);
+    if (value)
+      state = builder.CreateInsertValue(state, value, index);
+  }
+  return state;
+}
+
+/// `julia.call(entry, f, args...)` is `entry(f, frame, count)`. `julia.call2` has one more leading
+/// operand, which goes last; in `julia.call3` (Julia 1.12) it stays in place.
+void lowerGenericCall(CallInst *call) {
+  const StringRef form = calleeName(*call);
+  const unsigned leading = form == "julia.call" ? 1 : 2;
+  if (call->arg_size() < 1 + leading)
+    return;
+  const SmallVector<Value *> operands(call->args());
+  const ArrayRef<Value *> stacked = ArrayRef(operands).drop_front(1 + leading);
+
+  IRBuilder<> builder(call);
+  Value *frame = Constant::getNullValue(builder.getPtrTy());
+  if (!stacked.empty())
+    frame = new AllocaInst(ArrayType::get(builder.getPtrTy(), stacked.size()), 0, "arguments",
+                           call->getFunction()->getEntryBlock().begin());
+  for (const auto [index, value] : enumerate(stacked))
+    builder.CreateStore(value,
+                        builder.CreateConstInBoundsGEP1_32(builder.getPtrTy(), frame, index));
+
+  SmallVector<Value *> arguments(operands.begin() + 1, operands.begin() + 1 + leading);
+  arguments.append({frame, builder.getInt32(stacked.size())});
+  if (form == "julia.call2")
+    std::rotate(arguments.begin(), arguments.begin() + 1, arguments.end());
+  const auto types = map_to_vector(arguments, [](Value *value) { return value->getType(); });
+  replaceCall(call, builder.CreateCall(FunctionType::get(call->getType(), types, false),
+                                       operands[0], arguments));
+}
+
+/// The word before an object holds its type, above four bits for the collector.
+void lowerTypeOf(CallInst *call) {
+  IRBuilder<> builder(call);
+  Type *word = builder.getInt64Ty();
+  Value *header = builder.CreateGEP(word, call->getArgOperand(0), ConstantInt::getSigned(word, -1));
+  Value *tag = builder.CreateAnd(builder.CreateLoad(word, header), ~std::uint64_t{15});
+  replaceCall(call, builder.CreateIntToPtr(tag, call->getType(), "typeof"));
+}
+
+} // namespace
+
+std::vector<CallInst *> callsOf(Module &module, function_ref<bool(StringRef)> matches) {
+  std::vector<CallInst *> calls;
+  for (Function &function : module)
+    if (matches(function.getName()))
+      for (Use &use : function.uses())
+        if (auto *call = dyn_cast<CallInst>(use.getUser()); call && call->isCallee(&use))
+          calls.push_back(call);
+  return calls;
+}
+
+std::vector<CallInst *> callsOf(Module &module, StringRef name) {
+  return callsOf(module, [&](StringRef symbol) { return symbol == name; });
+}
+
+void replaceCall(CallInst *call, Value *result) {
+  if (!call->use_empty())
+    call->replaceAllUsesWith(result ? result : Constant::getNullValue(call->getType()));
+  call->eraseFromParent();
+}
+
+void lowerEarlyIntrinsics(Module &module, StringRef arch) {
+  removeCollectorMarkers(module);
+  defineDeviceVersion(module, arch);
+  const auto asksForFma = [](StringRef name) { return name.starts_with("julia.cpu.have_fma."); };
+  for (CallInst *call : callsOf(module, asksForFma))
+    replaceCall(call, ConstantInt::get(call->getType(), !calleeName(*call).ends_with("f16")));
+  for (CallInst *call : callsOf(module, "julia.gpu.state_getter"))
+    replaceCall(call, standInKernelState(*call));
+  for (CallInst *call : callsOf(module, "julia.gc_loaded"))
+    replaceCall(call, call->getArgOperand(1));
+}
+
+void lowerPointerIntrinsics(Module &module) {
+  for (CallInst *call : callsOf(module, "julia.pointer_from_objref"))
+    replaceCall(call, call->getArgOperand(0));
+}
+
+void lowerLateIntrinsics(Module &module) {
+  for (const StringRef form : {"julia.call", "julia.call2", "julia.call3"})
+    for (CallInst *call : callsOf(module, form))
+      lowerGenericCall(call);
+  for (CallInst *call : callsOf(module, "julia.typeof"))
+    lowerTypeOf(call);
+}
+
+void removeUnusedTaskState(Module &module) {
+  for (CallInst *call : callsOf(module, "julia.get_pgcstack"))
+    if (call->use_empty())
+      call->eraseFromParent();
+}
+
+} // namespace kernlens::lower

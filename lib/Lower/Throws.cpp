@@ -1,0 +1,133 @@
+// A device cannot unwind, so a throw reports the exception's type and ends the thread.
+#include "Steps.h"
+
+#include "kernlens/Input/Names.h"
+#include "kernlens/Lower/LoadedModule.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace kernlens::lower {
+namespace {
+
+using namespace llvm;
+
+struct Thrower {
+  /// How the name starts, after "jl_".
+  StringRef prefix;
+  /// Empty if the exception is the argument.
+  StringRef exception;
+};
+
+/// Those that GPUCompiler 1.8 replaces. Any other, such as jl_argument_error, stays and is refused.
+constexpr Thrower throwers[] = {
+    {"throw", ""},
+    {"error", "ErrorException"},
+    {"too_few_args", "ArgumentError"},
+    {"too_many_args", "ArgumentError"},
+    {"type_error", "TypeError"},
+    {"undefined_var_error", "UndefVarError"},
+    {"bounds_error", "BoundsError"},
+    {"eof_error", "EOFError"},
+};
+
+const Thrower *findThrower(StringRef symbol) {
+  const StringRef name = runtimeName(symbol);
+  const Thrower *found =
+      find_if(throwers, [&](const Thrower &thrower) { return name.starts_with(thrower.prefix); });
+  return found == std::end(throwers) ? nullptr : found;
+}
+
+/// The type of the object that `call` makes, or empty.
+std::string constructedType(const CallInst &call, const HostObjects &objects) {
+  const Function *callee = calledFunction(call);
+  if (!callee)
+    return {};
+  if (!callee->getName().starts_with("julia.")) {
+    const std::string name = functionName(*callee);
+    return name.ends_with("Error") || name.ends_with("Exception") ? name : "";
+  }
+  // The type is an argument of both an allocation and a generic call of a constructor.
+  for (const Value *argument : call.args())
+    if (const HostObject *object = objects.at(argument);
+        object && object->kind == HostObject::Kind::Type)
+      return object->name;
+  return {};
+}
+
+std::string thrownType(const Value *exception, const HostObjects &objects) {
+  exception = exception->stripPointerCasts();
+  if (const HostObject *object = objects.at(exception))
+    return object->type;
+  if (const auto *call = dyn_cast<CallInst>(exception))
+    return constructedType(*call, objects);
+  if (const auto *load = dyn_cast<LoadInst>(exception)) {
+    const StringRef global = runtimeName(load->getPointerOperand()->getName());
+    if (global == "diverror_exception")
+      return "DivideError";
+    if (global == "undefref_exception")
+      return "UndefRefError";
+  }
+  return {};
+}
+
+/// Like GPUCompiler, erases what made the exception, even a dynamic call, but goes no further: the
+/// code that computed that instruction's arguments stays unless it has no effects.
+void eraseMaker(Value *argument) {
+  if (auto *cast = dyn_cast<AddrSpaceCastInst>(argument)) {
+    argument = cast->getPointerOperand();
+    if (cast->use_empty())
+      cast->eraseFromParent();
+  }
+  if (auto *maker = dyn_cast<Instruction>(argument); maker && maker->use_empty())
+    maker->eraseFromParent();
+}
+
+void replaceByThrow(CallInst *call, StringRef type) {
+  IRBuilder<> builder(call);
+  emitThrow(builder, type);
+  const SmallVector<WeakVH> arguments(call->arg_begin(), call->arg_end());
+  changeToUnreachable(call);
+  for (Value *argument : arguments)
+    if (argument)
+      eraseMaker(argument);
+}
+
+} // namespace
+
+void emitThrow(IRBuilderBase &builder, StringRef type) {
+  Module &module = *builder.GetInsertBlock()->getModule();
+  FunctionCallee report =
+      module.getOrInsertFunction(throwFunction, builder.getVoidTy(), builder.getPtrTy());
+  cast<Function>(report.getCallee())->setDoesNotReturn();
+  const std::string symbol = ("exception." + type).str();
+  GlobalVariable *name = module.getNamedGlobal(symbol);
+  CallInst *call =
+      builder.CreateCall(report, name ? name : builder.CreateGlobalString(type, symbol));
+  // Merged throws would lose their lines.
+  call->setCannotMerge();
+}
+
+void lowerThrows(Module &module, const HostObjects &objects) {
+  // Replacing one call erases the rest of its block, which may hold another.
+  const std::vector<CallInst *> found =
+      callsOf(module, [](StringRef symbol) { return findThrower(symbol) != nullptr; });
+  for (Value *value : std::vector<WeakVH>(found.begin(), found.end())) {
+    auto *call = cast_or_null<CallInst>(value);
+    if (!call)
+      continue;
+    std::string type = findThrower(calleeName(*call))->exception.str();
+    if (type.empty() && call->arg_size() > 0)
+      type = thrownType(call->getArgOperand(0), objects);
+    replaceByThrow(call, type.empty() ? "Exception" : type);
+  }
+  // GPUCompiler's unoptimised dumps report through a kernel state, which is not there yet.
+  for (CallInst *call : callsOf(module, "gpu_signal_exception")) {
+    IRBuilder<> builder(call);
+    emitThrow(builder, "Exception");
+    replaceCall(call, nullptr);
+  }
+}
+
+} // namespace kernlens::lower
