@@ -39,7 +39,10 @@ include("device/special_math.jl")
 include("device/random.jl")
 include("device/groups.jl")
 
+include("executor/inspection.jl")
+include("executor/emulation.jl")
 include("executor/run.jl")
 include("launch.jl")
+include("workload.jl")
 
 end

@@ -1,6 +1,6 @@
 # The array type, its aliases and its constructors.
 
-export CuArray, CuVector, CuMatrix, CuVecOrMat, cu, is_device, is_host, is_unified
+export CuArray, CuVector, CuMatrix, CuVecOrMat, cu, is_device, is_host, is_unified, memory_type
 export AnyCuArray, AnyCuVector, AnyCuMatrix, AnyCuVecOrMat
 export DenseCuArray, DenseCuVector, DenseCuMatrix, DenseCuVecOrMat
 export StridedCuArray, StridedCuVector, StridedCuMatrix, StridedCuVecOrMat

@@ -79,7 +79,7 @@ function byte_perm(x::SmallInteger, y::SmallInteger, selector::SmallInteger)
     bytes = UInt64(y % UInt32) << 32 | x % UInt32
     result = UInt32(0)
     for digit in 0:3
-        result |= UInt32((bytes >> (8 * ((selector % UInt32 >> 4digit) & 7))) % UInt8) << 8digit
+        result |= UInt32((bytes >> (8 * (((selector % UInt32) >> 4digit) & 7))) % UInt8) << 8digit
     end
     return result % Int32
 end

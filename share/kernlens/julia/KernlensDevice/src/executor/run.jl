@@ -5,18 +5,22 @@ struct KernelCall{Signature}
     values::Vector{Any}
 end
 
-# Inlining the kernel specialises it on every argument, as the GPU compiler does. The `ccall` keeps
-# Julia from interpreting it under `--compile=min`.
+@noinline argument(values::Vector{Any}, index::Int) = values[index]
+
+"Make a `KernelCall` without compiling a constructor for its signature."
+function kernel_call(values::Vector{Any})
+    return ccall(:jl_new_structv, Any, (Any, Ptr{Any}, UInt32), KernelCall{signature_of(values)},
+                 Any[values], 1)
+end
+
+# Inlining the kernel specialises it on every argument, as the GPU compiler does.
 @generated function (call::KernelCall{Signature})() where {Signature}
-    values = Any[Base.isType(T) ? T.parameters[1] : :(call.values[$index]::$T)
-                 for (index, T) in enumerate(Signature.parameters)]
-    names = [Symbol(:value, index) for index in eachindex(values)]
-    return quote
-        isempty(call.values) && ccall(:abort, Cvoid, ())
-        $((:($name = $value) for (name, value) in zip(names, values))...)
-        @inline $(Expr(:call, names...))
-        return nothing
+    invocation = Expr(:call)
+    for index in 1:length(Signature.parameters)
+        T = Signature.parameters[index]
+        push!(invocation.args, Base.isType(T) ? T.parameters[1] : :(argument(call.values, $index)::$T))
     end
+    return :(@inline($invocation); nothing)
 end
 
 "More tasks than this would take too much memory."
@@ -48,6 +52,7 @@ end
 "Run `body` as every thread, within the time that is left. Returns what ended that early, if any."
 function run_timed!(executor::Executor, @nospecialize(body::Any))
     executor.body = body
+    executor.emulating = body isa EmulatedCall
     Base.invokelatest(precompile, Tuple{typeof(body)})
     started, allowed = processor_seconds(), seconds_left()
     BUDGET.deadline = started + allowed
@@ -81,18 +86,47 @@ function conclude(executor::Executor, @nospecialize(failure::Any))
     return Outcome(; status=:faulted)
 end
 
+"A launch on more memory than this is not copied in case it has to be repeated."
+const MAX_SNAPSHOT_BYTES = 16 << 20
+
+"""
+Run `launch` natively if that gives the GPU's results, and otherwise emulate it. A `DomainError`
+shows only afterwards that it does not, and the launch is then repeated from a copy of its memory.
+"""
+function run_faithfully!(executor::Executor, launch::KernlensHooks.Launch, values::Vector{Any},
+                         cooperative::Bool)
+    if !needs_emulation(launch.kernel)
+        repeatable = sum(length, launch.buffers; init=0) <= MAX_SNAPSHOT_BYTES
+        snapshot = repeatable ? map(copy, launch.buffers) : Vector{UInt8}[]
+        prepare!(executor, launch, cooperative)
+        failure = run_timed!(executor, kernel_call(values))
+        failure isa DomainError || return failure
+        repeatable || throw(Skip("it calls a function outside its domain, which may give NaN on " *
+                                 "a GPU, and is too large for the CPU to find out"))
+        foreach(copyto!, launch.buffers, snapshot)
+    end
+    empty!(PLANS)
+    prepare!(executor, launch, cooperative)
+    return run_timed!(executor, EmulatedCall(values))
+end
+
 "Run `launch` on the CPU, with each thread calling `values[1]` on the other values."
 function execute(launch::KernlensHooks.Launch, values::Vector{Any}, cooperative::Bool)
     executor = EXECUTOR
     Base.@lock EXECUTOR_LOCK try
         reserve_steps(prod(Float64, launch.blocks) * prod(launch.threads))
-        prepare!(executor, launch, cooperative)
-        body = Base.invokelatest(KernelCall{signature_of(values)}, values)
-        return conclude(executor, run_timed!(executor, body))
+        return conclude(executor, run_faithfully!(executor, launch, values, cooperative))
     catch exception
         exception isa Skip || rethrow()
         return Outcome(; status=:skipped, exception.reason)
     end
 end
 
-signature_of(values::Vector{Any}) = Tuple{Any[Core.Typeof(value) for value in values]...}
+"The tuple type of `values`, in which a type stands for itself, as it does in dispatch."
+function signature_of(values::Vector{Any})
+    types = Vector{Any}(undef, length(values))
+    for index in eachindex(values)
+        types[index] = Core.Typeof(values[index])
+    end
+    return Tuple{types...}
+end

@@ -105,6 +105,7 @@ function complain(thread::Thread)
 end
 
 function device_fault(fault::Fault, thread::Thread, trace::Vector)
+    EXECUTOR.emulating && (trace = emulated_backtrace(thread))
     return DeviceFault(fault.kind, fault.message, dim3(thread.index), dim3(thread.block.index),
                        trace)
 end

@@ -67,6 +67,8 @@ Base.@kwdef mutable struct Thread
     "How many static shared arrays it has declared."
     declarations::UInt = 0
     random_state::UInt64 = 0
+    "Its call stack, while it is emulated."
+    const activations::Vector{Any} = Any[]
 end
 
 Base.@kwdef mutable struct Executor

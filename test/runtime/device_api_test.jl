@@ -1,0 +1,170 @@
+# The CPU forms of the device API, and `@cuda`. test/fixtures/device has the GPU forms judged.
+
+include("recorder.jl")
+using CUDA: i32
+
+@testset "indices in three dimensions" begin
+    function positions!(out)
+        t, b = threadIdx(), blockIdx()
+        out[t.x, t.y, t.z, b.x, b.y, b.z] = (t..., b..., blockDim().y, gridDim().z, laneid())
+        return nothing
+    end
+    out = CuArray{NTuple{9,Int32}}(undef, 4, 3, 3, 2, 1, 2)
+    @cuda threads=(4, 3, 3) blocks=(2, 1, 2) positions!(out)
+    lane(I) = mod1(LinearIndices((4, 3, 3))[I[1], I[2], I[3]], 32)
+    @test Array(out) == [(Tuple(I)..., 3, 2, lane(I)) for I in CartesianIndices(out)]
+    @test 3i32 === Int32(3)
+    @test per_thread(() -> lanemask(<), UInt32, 3) == [0, 1, 3]
+end
+
+@testset "shared arrays are told apart by where they are declared" begin
+    declare() = CuStaticSharedArray(Int, 1)
+    @test per_thread(Tuple{Int,Int}, 1) do
+        a, b = declare(), declare()
+        a[1], b[1] = 1, 2
+        (a[1], b[1])
+    end == [(1, 2)]
+    @test per_thread(Int, 1) do
+        total = 0
+        for turn in 1:3
+            kept = CuStaticSharedArray(Int, 1)
+            total = kept[1] = turn == 1 ? 1 : 2 * kept[1]
+        end
+        total
+    end == [4]
+    @test per_thread(Float32, 2; shmem=16) do
+        CuDynamicSharedArray(Float32, 2, 8)[threadIdx().x] = threadIdx().x
+        sync_threads()
+        CuDynamicSharedArray(Float32, 4)[5 - threadIdx().x]
+    end == [2, 1]
+end
+
+@testset "union elements, reshapes and reinterpretation" begin
+    flip!(x) = (i = threadIdx().x; x[i] = ismissing(x[i]) ? Int32(i) : missing; nothing)
+    x = CuArray(Union{Missing,Int32}[missing, 5, missing])
+    @cuda threads=3 flip!(x)
+    @test isequal(Array(x), [1, missing, 3])
+    corner!(x) = (reshape(reinterpret(Int16, x), (2, 2))[1, 2] = 7; nothing)
+    y = CUDA.zeros(Int32, 2)
+    @cuda corner!(y)
+    @test Array(y) == [0, 7]
+end
+
+@testset "shuffles" begin
+    lanes = 1:32
+    @test per_thread(() -> shfl_down_sync(FULL_MASK, laneid(), 3), Int32, 32) == [4:32; 30:32]
+    @test per_thread(() -> shfl_up_sync(FULL_MASK, laneid(), 1, 16), Int32, 32) == [1; 1:15; 17; 17:31]
+    @test per_thread(() -> shfl_xor_sync(FULL_MASK, -1.5 * laneid(), 1), Float64, 32) ==
+          -1.5 .* (xor.(lanes .- 1, 1) .+ 1)
+    @test per_thread(() -> shfl_sync(FULL_MASK, -Int128(threadIdx().x) << 70, 2), Int128, 40) ==
+          [fill(-Int128(2) << 70, 32); fill(-Int128(34) << 70, 8)]
+    @test per_thread(() -> shfl_sync(FULL_MASK, Complex(Int8(-laneid()), Int8(1)), 2), Complex{Int8}, 2) ==
+          [-2 + im, -2 + im]
+    halves() = shfl_sync(laneid() <= 2 ? 0b0011 : 0b1100, laneid(), laneid() <= 2 ? 2 : 3)
+    @test per_thread(halves, Int32, 4) == [2, 2, 3, 3]
+end
+
+@testset "votes" begin
+    votes(p) = (vote_ballot_sync(0xf, p), vote_any_sync(0xf, p), vote_all_sync(0xf, p),
+                vote_uni_sync(0xf, p), sync_threads_count(p), sync_threads_or(p), sync_threads_and(p))
+    @test per_thread(() -> votes(isodd(laneid())), NTuple{7,Int}, 4)[1] == (5, 1, 0, 0, 2, 1, 0)
+    @test per_thread(() -> votes(true), NTuple{7,Int}, 4)[1] == (15, 1, 1, 1, 4, 1, 1)
+    @test per_thread(() -> isodd(laneid()) ? active_mask() : ~active_mask(), UInt32, 4) ==
+          [0x00000005, ~0x0000000a, 0x00000005, ~0x0000000a]
+end
+
+@testset "atomics" begin
+    function update!(ints, floats)
+        t = threadIdx().x
+        CUDA.@atomic ints[1] += t
+        CUDA.@atomic ints[2] = max(ints[2], t)
+        CUDA.@atomic ints[3] ⊻= t
+        CUDA.atomic_inc!(pointer(ints, 4), 2i32)
+        CUDA.atomic_dec!(pointer(ints, 5), 5i32)
+        CUDA.atomic_cas!(pointer(ints, 6), 1i32, t + 10i32)
+        CUDA.@atomic floats[1, 2] *= t
+        CUDA.@atomic floats[2, 1] -= 0.5
+        return nothing
+    end
+    ints, floats = CUDA.ones(Int32, 6), CUDA.ones(2, 2)
+    @test only(record_launches(() -> @cuda threads=4 update!(ints, floats)).outcomes).order_dependent
+    @test Array(ints) == [11, 4, 5, 2, 3, 11]
+    @test Array(floats) == [1 24; -1 1]
+    @test !hasmethod(CUDA.atomic_add!, Tuple{Core.LLVMPtr{Float32,1},Float64})
+    @test !hasmethod(CUDA.atomic_max!, Tuple{Core.LLVMPtr{Float32,1},Float32})
+    @test_throws CUDA.AtomicError @macroexpand CUDA.@atomic a[1] = b[1] + 1
+end
+
+@testset "cooperative groups" begin
+    function rotate!(x)
+        grid = CG.this_grid()
+        value = x[mod1(CG.thread_rank(grid) + 1, CG.num_threads(grid))]
+        CG.sync(grid)
+        x[CG.thread_rank(grid)] = value
+        return nothing
+    end
+    x = CuArray(1:12)
+    @cuda cooperative=true threads=4 blocks=3 rotate!(x)
+    @test Array(x) == [2:12; 1]
+    @test occursin("cooperative", only(record_launches(() -> @cuda rotate!(x)).faults).message)
+    next_odd() = isodd(laneid()) ? CG.shfl_down(CG.coalesced_threads(), laneid(), 1) : 0i32
+    @test per_thread(next_odd, Int32, 6) == [3, 0, 5, 0, 5, 0]
+end
+
+@testset "printing" begin
+    function report()
+        @cuprintf("%5.2f%% %ld %c\n", 1.5f0, 2^40, 0x41)
+        @cuprintln("50% of $(threadIdx().x): ", (1, 2.0), " ", laneid() > 0, " ", Float32)
+        @cushow blockDim().x + 1
+        return nothing
+    end
+    text = mktemp() do path, io
+        redirect_stdout(() -> @cuda(report()), io)
+        close(io)
+        read(path, String)
+    end
+    @test text == """
+         1.50% 1099511627776 A
+        50% of 1: (1, 2.000000) 1 Float32
+        (blockDim()).x + 1 = 2
+        """
+end
+
+@testset "functions that Base lacks" begin
+    @test CUDA.rsqrt(4f0) === 0.5f0 && isnan(CUDA.rsqrt(-1.0))
+    @test CUDA.normcdf(1.0) ≈ 0.8413447460685429
+    @test CUDA.normcdfinv(0.975) ≈ 1.959963984540054
+    @test (CUDA.popc(0x000000f0), CUDA.clz(1i32), CUDA.ffs(8), CUDA.ffs(0)) === Int32.((4, 31, 4, 0))
+    @test (CUDA.fns(0xaaaaaaaa, 3, 2), CUDA.fns(0xaaaaaaaa, 2, -1), CUDA.fns(1i32, 1, 1)) == (5, 1, -1)
+    @test CUDA.byte_perm(0x33221100, 0x77665544, 0x0527) == 0x00552277
+    @test (CUDA.hadd(3i32, 4i32), CUDA.rhadd(3i32, 4i32), CUDA.mulhi(0x80000000, 0x00000004)) == (3, 4, 2)
+end
+
+@testset "@cuda and kernel objects" begin
+    scale!(x, factor) = (x[threadIdx().x] *= factor; nothing)
+    x = CUDA.ones(3)
+    seen = record_launches() do
+        kernel = @cuda launch=false name="scaling" fastmath=true maxthreads=64 scale!(x, 2f0)
+        @test launch_configuration(kernel.fun).threads == CUDA.maxthreads(kernel) == 64
+        @test launch_configuration(kernel.fun; max_threads=3).threads == 3
+        kernel(x, 3; threads=2)
+        @test_throws ArgumentError kernel(x)
+        @test_throws ArgumentError kernel(x, 1f0; threads=1.5)
+    end
+    @test Array(x) == [3, 3, 1]
+    request = only(seen.requests)
+    @test request.signature == Tuple{typeof(scale!),CuDeviceVector{Float32,1},Float32}
+    @test (request.name, request.fastmath) == ("scaling", true)
+    @test_throws ArgumentError @macroexpand @cuda thread=1 scale!(x, 1)
+    @test_throws ArgumentError @macroexpand @cuda launch=false threads=1 scale!(x, 1)
+    @test_throws KernlensHooks.Unsupported @macroexpand @cuda dynamic=true scale!(x, 1)
+end
+
+@testset "names" begin
+    theirs = Symbol.(split(CUDA.EXPORTED_NAMES))
+    @test sort(setdiff(names(CUDA), [:CUDA])) == sort(filter(name -> isdefined(CUDA, name), theirs))
+    @test get(CUDA.UNSUPPORTED, :WMMA, nothing) === true
+    @test get(CUDA.UNSUPPORTED, :cuMemcpyPeer, nothing) === false
+    @test get(CUDA.UNSUPPORTED, :pow, nothing) === nothing
+    @test get(CUDA.UNSUPPORTED, :threadIdx, nothing) === nothing
+end
