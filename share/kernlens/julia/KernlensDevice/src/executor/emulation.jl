@@ -45,6 +45,11 @@ end
 function script_for(match::Core.MethodMatch, world::UInt)
     code = Core.Compiler.retrieve_code_info(Core.Compiler.specialize_method(match), world)
     code isa Core.CodeInfo || return nothing
+    @static if VERSION >= v"1.12"
+        # Otherwise a backtrace calls this code "top-level scope".
+        (; linetable, edges, codelocs) = code.debuginfo
+        code.debuginfo = Core.DebugInfo(match.method, linetable, edges, codelocs)
+    end
     return Script(code, match.method, match.sparams, Vector{Any}(nothing, length(code.code)))
 end
 
