@@ -36,6 +36,13 @@ Nodes importsOf(const Node &module) {
       [&](const Node &node) { return node.is(Using, Import) && &moduleOf(node) == &module; });
 }
 
+/// Those that come before `site`, and under no condition.
+Nodes importsBefore(const Node &site) {
+  return select(importsOf(moduleOf(site)), [&](const Node &node) {
+    return node.begin < site.begin && &topStatementOf(node) == &node;
+  });
+}
+
 } // namespace
 
 std::string lineBreakAt(const Node &node) {
@@ -106,17 +113,18 @@ Patch &Patch::addTypeVariables(const Node &function, const std::string &variable
                           : wrap(known, "{", ", " + variables + "}");
 }
 
-Patch &Patch::addImport(const Node &site, const std::string &module, const std::string &name) {
+Patch &Patch::addImportLine(const Node &site, const std::string &line) {
   const Node &home = moduleOf(site);
-  const Nodes imports = select(importsOf(home), [&](const Node &node) {
-    return node.begin < site.begin && &topStatementOf(node) == &node;
-  });
-  for (const Node *statement : imports)
-    if (const Node &list = (*statement)[0]; list.is(ImportList) && list[0].text() == module)
-      return after(list, ", " + name);
-  const std::string line = "using " + module + ": " + name;
+  const Nodes imports = importsBefore(site);
   return imports.empty() ? statementBefore((home.is(Module) ? home.last() : home)[0], line)
                          : statementAfter(*imports.back(), line);
+}
+
+Patch &Patch::addImport(const Node &site, const std::string &module, const std::string &name) {
+  for (const Node *statement : importsBefore(site))
+    if (const Node &list = (*statement)[0]; list.is(ImportList) && list[0].text() == module)
+      return after(list, ", " + name);
+  return addImportLine(site, "using " + module + ": " + name);
 }
 
 std::string Patch::spell(const Program &program, const Node &site, const std::string &package,

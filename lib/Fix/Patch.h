@@ -25,6 +25,8 @@ public:
   Patch &addArgument(const Node &call, const std::string &text);
   /// Adds variables, as in "T" or "M, N", to a function's `where`.
   Patch &addTypeVariables(const Node &function, const std::string &variables);
+  /// Adds a line after the imports that come before `site` in its module.
+  Patch &addImportLine(const Node &site, const std::string &line);
   /// Adds `using module: name` to the module that holds `site`.
   Patch &addImport(const Node &site, const std::string &module, const std::string &name);
   /// How to write `name`, which `package` exports, at `site`. Imports it if that is needed.

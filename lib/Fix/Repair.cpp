@@ -129,8 +129,6 @@ private:
     // The report's edits refer to the text that was checked, which is no longer that on disk.
     for (const auto &[path, bytes] : trial.buffers)
       trial.report.sources.set(path, bytes);
-    if (std::string reason = lostGround(base.report, trial.report); !reason.empty())
-      return reason;
     if (occurrences(trial.report, error) >= occurrences(base.report, error))
       return "the error stays";
     trial.mended.push_back(error);
@@ -146,7 +144,7 @@ private:
         return "another error then appears: " + revealed[0].message;
       trial = std::move(*next);
     }
-    return "";
+    return lostGround(base.report, trial.report);
   }
 
   const Checker &check;

@@ -84,15 +84,6 @@ const Node *findAnchor(const Program &program, const Location &where, const Anch
   return nullptr;
 }
 
-/// Where `node` starts, and where it ends on that line.
-Location spanOf(const Node &node) {
-  const SourceFile &file = node.tree->file();
-  Location span = file.locationOf(node.begin);
-  const std::size_t lineEnd = file.offsetOf(span.line, 1) + file.line(span.line).size();
-  span.endColumn = file.locationOf(std::min(node.end, lineEnd)).column;
-  return span;
-}
-
 void addColumns(Location &where, const Anchor &anchor, const Program &program) {
   const Node *node = findAnchor(program, where, anchor);
   if (!node)
@@ -101,7 +92,7 @@ void addColumns(Location &where, const Anchor &anchor, const Program &program) {
     });
   if (!node)
     return;
-  const Location span = spanOf(*node);
+  const Location span = node->span();
   where = {where.file, span.line, span.column, span.endColumn};
 }
 

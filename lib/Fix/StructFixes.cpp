@@ -95,7 +95,7 @@ Fixes propose(const remedy::AddAdaptRule &remedy, const Context &context) {
            node.begin < definition->begin && &moduleOf(node) == &moduleOf(*definition);
   });
   if (imports.empty())
-    patch.addImport(*definition, "Adapt", "Adapt");
+    patch.addImportLine(*definition, "import Adapt");
   return patch.statementAfter(statementOf(*definition), "Adapt.@adapt_structure " + name)
       .fix("give " + ticked(name) + " an Adapt rule");
 }

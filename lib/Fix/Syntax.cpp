@@ -66,6 +66,14 @@ int Node::line() const { return tree->file().locationOf(begin).line; }
 
 int Node::lastLine() const { return tree->file().locationOf(end).line; }
 
+Location Node::span() const {
+  const SourceFile &file = tree->file();
+  Location start = file.locationOf(begin);
+  const std::size_t lineEnd = file.offsetOf(start.line, 1) + file.line(start.line).size();
+  start.endColumn = file.locationOf(std::min(end, lineEnd)).column;
+  return start;
+}
+
 Nodes select(Nodes nodes, const Predicate &wanted) {
   std::erase_if(nodes, [&](const Node *node) { return !wanted(*node); });
   return nodes;

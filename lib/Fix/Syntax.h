@@ -143,6 +143,8 @@ struct Node {
   std::string text() const;
   int line() const;
   int lastLine() const;
+  /// Where it starts, and where it ends on that line.
+  Location span() const;
 };
 
 /// Those of `nodes` that satisfy `wanted`.

@@ -20,5 +20,6 @@ struct Command {
 Command addCompletions(CLI::App &app);
 Command addExplain(CLI::App &app);
 Command addMan(CLI::App &app);
+Command addRules(CLI::App &app);
 
 } // namespace kernlens::cli

@@ -1,0 +1,300 @@
+// Each sample marks its edits as ⟦old¦new⟧. A sample with no marks must get no edit.
+#include "Bench.h"
+
+#include "kernlens/Support/Files.h"
+
+#include <catch2/catch_test_macros.hpp>
+
+using namespace kernlens;
+using namespace kernlens::remedy;
+using test::at;
+
+namespace {
+
+/// The sample before or after its edits.
+std::string side(std::string sample, bool after) {
+  const std::string open = "⟦", bar = "¦", close = "⟧";
+  for (auto start = sample.find(open); start != std::string::npos; start = sample.find(open)) {
+    const std::size_t middle = sample.find(bar, start), end = sample.find(close, middle);
+    const std::size_t from = after ? middle + bar.size() : start + open.size();
+    sample.replace(start, end + close.size() - start,
+                   sample.substr(from, (after ? end : middle) - from));
+  }
+  return sample;
+}
+
+std::string asSavedOnWindows(const std::string &text) {
+  std::string saved = "\xEF\xBB\xBF";
+  for (const char c : text)
+    saved += c == '\n' ? std::string("\r\n") : std::string(1, c);
+  return saved;
+}
+
+struct Samples {
+  void operator()(const Remedy &remedy, const std::string &sample) {
+    Finding finding{.remedies = {remedy}};
+    finding.diagnostic.location = at(line);
+    finding.diagnostic.trace = trace;
+    for (const std::string &form : {sample + "\n", asSavedOnWindows(sample + "\n")}) {
+      const std::string before = side(form, false), after = side(form, true);
+      INFO(before);
+      REQUIRE(bench.parse(before) != "null");
+      const std::vector<Fix> fixes = bench.resolved(finding, before, other).fixes;
+      CHECK((fixes.empty() ? before : test::applied(before, fixes.front())) == after);
+      CHECK(bench.parse(after) != "null");
+    }
+  }
+
+  test::Bench bench;
+  std::string other;
+  int line = 1;
+  std::vector<Frame> trace;
+};
+
+void globals(Samples &check) {
+  const MakeConst g{"g"};
+  check(g, "⟦¦const ⟧g = 1\nf(x) = g * x");
+  check(g, "\"doc\"\n⟦¦const ⟧g = 1");
+  check(g, "α = 1; ⟦¦const ⟧g::Float32 = 2 # g = 3");
+  check(g, "⟦global¦const⟧ g = 1");
+  check(g, "⟦¦const ⟧h, g = 1, 2");
+  check(g, "⟦¦const ⟧g = 1\nf(g) = (g = 2)\nfunction h()\n  g = 3\nend\nk(; g=4) = (g=5,)");
+  check(g, "⟦¦const ⟧g = 1\nfor g in 1:2 end\nlet g = 2 end\n@cuda g=2 k()\nstruct S\n g\nend");
+  check(MakeConst{"μ"}, "⟦¦const ⟧µ = 1");
+  check(g, "g = 1\ng = 2");
+  check(g, "g = 1\nfunction bump()\n  global g += 1\nend");
+  check(g, "g = 1\nfunction set()\n  global g\n  g, h = 2, 3\nend");
+  check(g, "module M\ng = 1\nend\nM.g = 2");
+  check(g, "h, g = 1, 2\nh = 3");
+  check(g, "for i in 1:2\n  global g = i\nend");
+  check.line = 3;
+  check(g, "module A\n⟦¦const ⟧g = 1\nf() = g\nend\nmodule B\ng = 2\nend");
+  check.other = "g = 2";
+  check(g, "g = 1");
+  check.other = "g = (";
+  check(g, "g = 1");
+  check.other.clear();
+
+  check.trace = {{"f", "t.jl", 2, true}, {"k", "t.jl", 4, true}};
+  check(PassAsArgument{"t", true}, "using CUDA; t = [1]\nf(i⟦¦, t⟧) = t[i]\nfunction k(y⟦¦, t⟧)\n"
+                                   "  y[1] = f(1⟦¦, t⟧)\nend\n@cuda k(y⟦¦, CuArray(t)⟧)");
+  check(PassAsArgument{"t"},
+        "t = 1\nf(i) = t\nfunction k(y)\n  y[1] = f(1)\nend\n@cuda k(y); map(f, y)");
+  check.trace = {{"k", "t.jl", 3, true}};
+  check(PassAsArgument{"t"}, "t = 1\n@kernel function k(y⟦¦, t⟧)\n  y[1] = t\nend\n"
+                             "run = k(backend)\nrun(y⟦¦, t⟧; ndrange=1)");
+  check.trace.clear();
+}
+
+void names(Samples &check) {
+  check(Rename{at(2), "ab", "abc"},
+        "function f(abc)\n  x = \"ab\" *\n   ⟦ab¦abc⟧\n  s.ab + ⟦ab¦abc⟧\nend");
+  check(Rename{at(1), "a", "b", true}, "f(s, a) = s.⟦a¦b⟧ + a");
+  check(Import{at(3), "blockDim", "CUDA"},
+        "module M\nusing CUDA: threadIdx⟦¦, blockDim⟧\nf() = blockDim()\nend");
+  check(Import{at(2), "i32", "CUDA"}, "using CUDA # GPU⟦¦\nusing CUDA: i32⟧\nf() = 1i32");
+  check(Import{at(3), "h", "A"},
+        "module A; h() = 1 end\nmodule B\n\t⟦¦using ..A: h\n\t⟧f() = h()\nend");
+  check(ReplaceRemoved{at(1), "pow"}, "f(a) = 2 * ⟦CUDA.pow(a + 1, -2)¦(a + 1)^(-2)⟧");
+  check(ReplaceRemoved{at(1), "pow"}, "f(a) = ⟦CUDA.pow(a, b)¦(a^b)⟧^2 + ⟦pow.(a, 2)¦a .^ 2⟧");
+  check(ReplaceRemoved{at(1), "fabsf"}, "f(a) = ⟦CUDA.fabsf¦abs⟧(a)");
+  check(ReplaceRemoved{at(1), "shfl_down"}, "f(a) = ⟦shfl_down(¦shfl_down_sync(0xffffffff, ⟧a, 1)");
+  check(ReplaceCall{at(1), "ccall"},
+        "f(v) = ⟦ccall((:cbrtf, \"libm\"), Float32, (Float32,), ¦cbrt(⟧v)");
+  check(ReplaceCall{at(1), "ccall"}, "f(v) = ⟦@ccall sin(v::Float64)::Float64¦sin(v)⟧");
+  check(ReplaceCall{at(1), "ccall"}, "f(v) = ccall(:getpid, Cint, (Cint,), v)");
+  check(ReplaceCall{at(1), "eachindex"}, "for k in eachindex(a⟦, b¦⟧) end");
+  check(ReplaceCall{at(1), "sum"}, "s = sum(view(a, :, j)⟦¦; init=zero(eltype(a))⟧)");
+  check(ReplaceCall{at(1), "sum"}, "s = sum(a[k] for k in 1:n⟦¦; init=0⟧)");
+  check(ReplaceCall{at(1), "norm"}, "s = ⟦norm(a)¦sqrt(sum(abs2, a))⟧");
+}
+
+void functions(Samples &check) {
+  const ReturnNothing kernel{at(1)};
+  check(kernel, "function k(a)\n\tif c\n\t\ta[1] = 1\n\tend # done⟦¦\n\treturn nothing⟧\nend");
+  check(kernel, "function k(a)\n  c && return ⟦false¦nothing⟧\n  return ⟦a¦nothing⟧\nend");
+  check(kernel, "function k(a)\n  ⟦return ¦⟧a[1] = 1⟦¦\n  return nothing⟧\nend");
+  check(kernel, "function k(a) a[1] = 1⟦¦; return nothing⟧ end");
+  check(kernel, "k(a) = ⟦¦(⟧@inbounds a[1] = 1⟦¦; nothing)⟧");
+  check(kernel, "k(a) = (i = 1;\n  a[i] = 1⟦¦; nothing⟧\n)");
+  check(kernel, "k(a) = begin\n  a[1] = 1⟦¦\n  nothing⟧\nend");
+  check(kernel, "k = a -> (a[1] = 1⟦¦; nothing⟧)");
+  check(kernel, "k(a) = a[1]\n@cuda k(a)\nprintln(k(b))");
+  check(WidenSignature{at(1), {"CuDeviceVector{Float32}", "Int32", "Float32", "Int64"}},
+        "f(a::⟦CuArray¦AbstractArray⟧{Float32}, i::⟦Int¦Integer⟧, x::⟦Float64¦Real⟧, n::Int) = 1");
+  check(WidenSignature{at(1), {"CuDeviceVector{Float32}"}},
+        "f(a::⟦Vector{Float64}¦AbstractVector⟧) = 1");
+  check(WidenSignature{at(1), {"Int32"}}, "f(a::Int, b) = 1");
+  check(DefineEarlier{at(1), "h"},
+        "⟦¦\"doc\"\nh(n) = n\n\n⟧@generated g(x) = h(x)\n⟦\"doc\"\nh(n) = n\n¦⟧g(1)");
+}
+
+void structs(Samples &check) {
+  check(AddAdaptRule{"S"},
+        "using Adapt\n\"doc\"\nBase.@kwdef struct S{V}\n  v::V\nend⟦¦\nAdapt.@adapt_structure S⟧");
+  check(AddAdaptRule{"M.S{Float32}"},
+        "using CUDA⟦¦\nimport Adapt⟧\nstruct S{T⟦¦,A<:AbstractVector{T}⟧} <: P\n"
+        "  v::⟦CuVector{T}¦A⟧\nend⟦¦\nAdapt.@adapt_structure S⟧");
+  check(MakeImmutable{"S"},
+        "Base.@kwdef ⟦mutable ¦⟧struct S\n  a::Int = 1\nend\nt.b = 1; s.a .= 2");
+  check(MakeImmutable{"S"}, "mutable struct S\n  a::Int\nend\nbump!(s) = s.a += 1");
+  check(TypeField{"S", "a", "Float32"}, "@kwdef struct S\n  \"doc\"\n  a⟦¦::Float32⟧ = 1\nend");
+  check(TypeField{"S", "f", "typeof(sin)"}, "struct S⟦¦{F<:Function}⟧\n  f::⟦Function¦F⟧\nend");
+  check(TypeField{"S", "b"}, "struct S{T⟦¦,T2⟧}\n  a::T\n  b⟦¦::T2⟧\nend");
+  check(TypeField{"S", "a"}, "struct S\n  a\n  S() = new(1)\nend");
+}
+
+void launches(Samples &check) {
+  const std::string reads = "using CUDA; k(y, x) = (y[1] = x[1]; nothing)\n";
+  check(MoveToDevice{at(2), 1}, reads + "CUDA.@sync @cuda threads=2 k(y,\n  ⟦x¦CuArray(x)⟧)");
+  check(MoveToDevice{at(3), 0}, reads + "y = ⟦zeros(2)¦CuArray(zeros(2))⟧\n@cuda k(y, x)");
+  check(MoveToDevice{at(2), 0}, reads + "run(y) = @cuda k(y, x)");
+  check(MoveToDevice{at(3), 1, {"r"}}, reads + "t = (a=1, r=⟦r¦CuArray(r)⟧)\n@cuda k(y, t)");
+  check(MoveToDevice{at(2), 1, {"2"}}, reads + "@cuda k(y, (a, ⟦b¦CuArray(b)⟧))");
+  check(MoveToDevice{at(2), 0}, "import CUDA; @kernel function k(@Const(x)) x[1] end\n"
+                                "k(backend, 8)(⟦x¦CUDA.CuArray(x)⟧; ndrange=8)");
+  check(MoveToDevice{at(2), std::nullopt, {"args", "1", "args", "2", "x"}},
+        "using CUDA\ny .= (2 .* ⟦h¦CuArray(h)⟧) .+ x");
+  check(MoveToDevice{at(3), std::nullopt, {"args", "2"}},
+        "using CUDA\nh = ⟦[1]¦CuArray([1])⟧\n@. y = x + h");
+  check(PassAsVal{at(2), "CuStaticSharedArray"},
+        "function k(a::A{T}, ⟦n::Int¦::Val{n}⟧) where ⟦T¦{T, n}⟧\n  s = CuStaticSharedArray(T, (n, "
+        "n + 1))\n"
+        "end\n@cuda k(a, ⟦8¦Val(8)⟧)");
+  check(PassAsVal{at(1), "ntuple"},
+        "f(m) = ntuple(g, ⟦m¦Val(m)⟧)\nk(⟦n¦::Val{n}⟧)⟦¦ where {n}⟧ = f(2n)\n@cuda k(⟦c¦Val(c)⟧)");
+  check(PassAsVal{at(1), "@localmem"},
+        "@kernel function k(a) @localmem Int (length(a),) end\nk(b)(a; ndrange=1)");
+}
+
+void closures(Samples &check) {
+  check(Unbox{at(3), "g"},
+        "function f(x, g)\n  g *= 2\n  map(⟦¦let g = g; ⟧v -> v * g⟦¦ end⟧, x)\nend");
+  check(Unbox{at(3), "g"},
+        "function f(x, g)\n  g *= 2\n  ⟦¦final_g = g\n  ⟧h(v) = v * ⟦g¦final_g⟧\n  map(h, x)\nend");
+  check(Unbox{at(2), "g"}, "function f(x, g)\n  h = v -> v * g\n  g *= 2\n  map(h, x)\nend");
+  check(Unbox{at(2), "s"},
+        "function f(x)\n  s = 0\n  ⟦foreach(x) do v¦for v in x⟧\n    s += v\n  end\nend");
+  check(Unbox{at(3), "s"},
+        "function f(x)\n  s = ⟦0f0¦Ref(0f0)⟧\n  visit(v -> s⟦¦[]⟧ += v, x)\n  s⟦¦[]⟧\nend");
+  check(Unbox{at(3), "s"}, "function f(x)\n  s = 0\n  visit(v -> s += v, x)\nend");
+  check(UncaptureType{at(3), "T"}, "function f(x⟦¦::AbstractArray{T}⟧)⟦¦ where {T}⟧\n⟦  T = "
+                                   "eltype(x)\n¦⟧  map(v -> T(v), x)\nend");
+  check(UncaptureType{at(1), "T"},
+        "f(x, ⟦T::Type¦::Type{T}⟧=Int)⟦¦ where {T}⟧ = map(v -> T(v), x)");
+  check(UncaptureType{at(3), "T"},
+        "function f(x)\n  T = float(eltype(x))\n  map(v -> ⟦T¦float(eltype(x))⟧(v), x)\nend");
+}
+
+void arrays(Samples &check) {
+  check(SliceToView{at(1)}, "f(a, j) = ⟦¦@view ⟧a[2:end, j]");
+  check(SliceToView{at(2)},
+        "function f(a)\n  @inbounds s = g(⟦¦@view(⟧a[:, 1]⟦¦)⟧,\n    a[1])\nend");
+  check(SliceToView{at(2)}, "function f(a)\n  c = a[:, 1]\n  c[1] = 0\nend");
+  check(SliceToView{at(2)}, "function f(a)\n  c = a[:, 1]\n  a[1, 1] = 0\n  c[1]\nend");
+  check(SliceToView{at(1)}, "f(a) = sort!(a[:, 1])");
+  check(SliceToView{at(1)}, "f(a) = a[:, 1]\nclear(c) = c .= 0\ng(a) = clear(f(a))");
+  check(LiteralToTuple{at(1)}, "for s in ⟦[-1, 1]¦(-1, 1)⟧, t in ⟦[x]¦(x,)⟧ end");
+  check(LiteralToTuple{at(1)}, "w = ⟦[1, 0.5]¦promote(1, 0.5)⟧; v = Float32⟦[1, 2]¦.((1, 2))⟧");
+  check(LiteralToTuple{at(1)}, "w = ⟦[f(k) for k in 1:3]¦ntuple(k -> f(k), Val(3))⟧");
+  check(LiteralToTuple{at(1)}, "w = [1, 2]; w[1] = 0");
+  check(LiteralToTuple{at(1)}, "same = x == [1, 2]");
+  check(DropBroadcast{at(1)}, "f(a, b) = exp⟦.¦⟧(⟦.¦⟧-(a ⟦.¦⟧- b) ⟦.¦⟧^ 2)");
+  check(DropBroadcast{at(1)}, "y .= (v -> v ⟦.¦⟧^ 2).(x)");
+  check(DropBroadcast{at(1)}, "f(a) = ⟦@. ¦⟧a^2");
+  check(DropBroadcast{at(2)}, "const w = (1, 2)\nf(v) = sum(⟦v .* w¦map(w_i -> v * w_i, w)⟧)");
+}
+
+void printsAndNumbers(Samples &check) {
+  check(PrintOnDevice{at(2), "println"},
+        "using CUDA\nf(i) = c && ⟦println(\"i \" * string(i))¦@cuprintln(\"i \", i)⟧");
+  check(PrintOnDevice{at(2), "@warn"},
+        "module M; using CUDA: a⟦¦, @cuprintln⟧\n"
+        "f(i) = ⟦@warn \"odd\" i maxlog=1¦@cuprintln(\"odd\", \", i = \", i)⟧\nend");
+  check(PrintOnDevice{at(2), "println"},
+        "using KernelAbstractions\n@kernel function k() ⟦println(i)¦@print(i, \"\\n\")⟧ end");
+  check(PrintOnDevice{at(2), "@show"}, "using CUDA\nf(i) = ⟦@show¦@cushow⟧ i");
+  check(PrintOnDevice{at(1), "string"}, "f(i) = @assert i > 0 \"bad ⟦$(i + 1)¦`i + 1`⟧!\"");
+  check(PrintOnDevice{at(1), "string"}, "f(i) = throw(DomainError(i, \"bad ⟦$i¦`i`⟧\"))");
+  check(RetypeLiteral{at(1), "", "Float32"},
+        "function f(x)\n  x < 0 && return ⟦0¦0f0⟧\n  x > 1 ? ⟦1.0¦1f0⟧ : 2x\nend");
+  check(RetypeLiteral{at(1), "s", "Float64"}, "function f(x)\n  n, s = 0, ⟦0¦0.0⟧\nend");
+  check(NarrowLiteral{at(1), "0.001"}, "f(x) = ⟦1e-3¦1f-3⟧ + 0.5x");
+  check(IntegerIndex{at(3)},
+        "function f(x, i)\n  r = ceil(⟦¦Int, ⟧i / 2) + 1\n  x[r, i ⟦/¦÷⟧ 2] / 2\nend");
+  check(PromoteTuple{at(1), "w"}, "f(w, k) = ⟦w¦promote(w...)⟧[k] * length(w)");
+}
+
+/// What the diagnostic underlines.
+std::string underlined(test::Bench &bench, const std::string &text, int line,
+                       const Anchor &anchor) {
+  Finding finding{.anchor = anchor};
+  finding.diagnostic.location = at(line);
+  const Location span = *bench.resolved(finding, text).location;
+  const SourceFile file("t.jl", text);
+  const std::size_t begin = file.offsetOf(span.line, span.column);
+  return std::to_string(span.line) + ":" + std::to_string(span.column) + " " +
+         text.substr(begin, file.offsetOf(span.line, span.endColumn) - begin);
+}
+
+} // namespace
+
+TEST_CASE("remedies give these edits, also with a byte-order mark and CRLF") {
+  Samples check;
+  for (const auto group :
+       {globals, names, functions, structs, launches, closures, arrays, printsAndNumbers})
+    group(check);
+}
+
+TEST_CASE("anchors give columns in code points") {
+  using enum Anchor::Kind;
+  test::Bench bench;
+  const std::string text = asSavedOnWindows("function f(α, g)\n"
+                                            "\tβ = \"g\" * α.g +\n"
+                                            "\t  g[1] + g[:, 1] * 0.50\n"
+                                            "\t@cuda k(α, h(β...))\n"
+                                            "end\n");
+  CHECK(underlined(bench, text, 1, {Definition, "f"}) == "1:10 f(α, g)");
+  CHECK(underlined(bench, text, 2, {Name, "α"}) == "2:12 α");
+  CHECK(underlined(bench, text, 2, {Field, "g"}) == "2:14 g");
+  CHECK(underlined(bench, text, 2, {Assignment, "β"}) == "2:2 β");
+  CHECK(underlined(bench, text, 2, {Call, "getindex"}) == "3:11 g[:, 1]");
+  CHECK(underlined(bench, text, 2, {Literal, "0.5"}) == "3:21 0.50");
+  CHECK(underlined(bench, text, 2, {Call, "absent"}) == "2:2 β = \"g\" * α.g +");
+  CHECK(underlined(bench, text, 4, {Splat}) == "4:15 β...");
+  CHECK(underlined(bench, text, 4, {LaunchArgument, "", 1}) == "4:13 h(β...)");
+
+  Finding finding{.remedies = {MakeConst{"g"}}, .advice = "pass it"};
+  finding.diagnostic.location = at(1);
+  const Diagnostic unparsed = bench.resolved(finding, "g = (");
+  CHECK(unparsed.location == at(1));
+  REQUIRE(unparsed.fixes.size() == 1);
+  CHECK(unparsed.fixes[0].description == "pass it");
+}
+
+TEST_CASE("whatever line a remedy is aimed at, its edits leave valid syntax") {
+  test::Bench bench;
+  int edited = 0;
+  for (const auto &entry : std::filesystem::directory_iterator("fixtures/rules")) {
+    const std::string text = readFile(entry.path());
+    for (int line = 1; line <= SourceFile("", text).lineCount(); ++line) {
+      const Location here = at(line);
+      Finding finding{
+          .remedies = {MakeConst{"x"}, PassAsArgument{"out", true}, Rename{here, "x", "z"},
+                       Import{here, "x", "CUDA"}, ReturnNothing{here}, MoveToDevice{here, 1},
+                       MoveToDevice{here, std::nullopt, {"2"}}, Unbox{here, "i"},
+                       UncaptureType{here, "x"}, SliceToView{here}, LiteralToTuple{here},
+                       PrintOnDevice{here, ""}, DropBroadcast{here}, IntegerIndex{here},
+                       RetypeLiteral{here, "", "Float32"}, PassAsVal{here, "ntuple"},
+                       ReplaceCall{here, "sum"}, WidenSignature{here, {"Int32"}}}};
+      finding.diagnostic.location = here;
+      finding.diagnostic.trace = {{"", "t.jl", line, true}};
+      for (const Fix &fix : bench.resolved(finding, text).fixes) {
+        INFO(entry.path() << ":" << line << ": " << fix.description);
+        CHECK(bench.parse(test::applied(text, fix)) != "null");
+        ++edited;
+      }
+    }
+  }
+  CHECK(edited > 500);
+}

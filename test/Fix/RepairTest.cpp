@@ -1,0 +1,94 @@
+#include "kernlens/Fix/Repair.h"
+
+#include "kernlens/Support/Error.h"
+#include "kernlens/Support/Files.h"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <algorithm>
+
+using namespace kernlens;
+
+namespace {
+
+/// Checks a toy language. A line "bad A B" is an error whose fixes replace the line with A or B, in
+/// which ">" stands for a blank. "stop" stops the script, and "hide" ends it quietly.
+Report checkToy(const std::string &text) {
+  Report report;
+  report.sources.set("toy", text);
+  const SourceFile &file = *report.sources.find("toy");
+  Input &input = report.inputs.emplace_back(Input{.path = "toy"});
+  int number = 1;
+  for (; number <= file.lineCount() && file.line(number) != "hide" && !input.stopped; ++number) {
+    const std::string line(file.line(number));
+    report.kernels.push_back({.status = KernelStatus::Valid});
+    if (line == "stop")
+      input.stopped = Stop{"an assertion failed"};
+    if (!line.starts_with("bad"))
+      continue;
+    Diagnostic &error = report.diagnostics.emplace_back(Diagnostic{.rule = "bad", .message = line});
+    for (auto start = line.find(' '); start != std::string::npos;
+         start = line.find(' ', start + 1)) {
+      std::string word = line.substr(start + 1, line.find(' ', start + 1) - start - 1);
+      std::ranges::replace(word, '>', ' ');
+      error.fixes.push_back(
+          {word, {{"toy", number, 1, number, static_cast<int>(line.size()) + 1, word}}});
+    }
+  }
+  input.complete = number > file.lineCount();
+  return report;
+}
+
+Repair repairToy(const std::string &text) {
+  return repair(checkToy(text), [](const Buffers &buffers) { return checkToy(buffers.at("toy")); });
+}
+
+std::string repaired(const std::string &text) {
+  const Repair result = repairToy(text);
+  return result.changes.empty() ? text : result.changes[0].after;
+}
+
+} // namespace
+
+TEST_CASE("a fix is kept only if its error goes and nothing new appears") {
+  CHECK(repaired("bad ok\r\nbad\r\nbad ok\r\n") == "ok\r\nbad\r\nok\r\n");
+  CHECK(repaired("bad stop hide bad ok\nmore\n") == "ok\nmore\n");
+  CHECK(repaired("bad ok\nstop\n") == "ok\nstop\n");
+
+  const Repair refused = repairToy("bad stop\n");
+  CHECK(refused.changes.empty());
+  CHECK(!refused.before.diagnostics[0].fixes[0].verified);
+  CHECK(refused.after.diagnostics[0].notes ==
+        std::vector<std::string>{"not applied: stop; the script then stops: an assertion failed"});
+}
+
+TEST_CASE("a fault that a fix reveals is mended with it, or the fix is dropped") {
+  const Repair chain = repairToy("bad bad>ok\n");
+  CHECK(chain.changes.at(0).after == "ok\n");
+  CHECK(chain.mended.size() == 2);
+  CHECK(chain.before.diagnostics[0].fixes[0].verified);
+  CHECK(chain.after.diagnostics.empty());
+  CHECK(repaired("bad bad>stop\n") == "bad bad>stop\n");
+}
+
+TEST_CASE("a patch has context, merged hunks and git's marks") {
+  CHECK(unifiedDiff({{"a b.jl", "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11",
+                      "0\n1\n3\n4\n5\n6\n7\n8\n9\n10\nx"}}) ==
+        "--- a/a b.jl\t\n+++ b/a b.jl\t\n"
+        "@@ -1,5 +1,5 @@\n+0\n 1\n-2\n 3\n 4\n 5\n"
+        "@@ -8,4 +8,4 @@\n 8\n 9\n 10\n-11\n\\ No newline at end of file\n"
+        "+x\n\\ No newline at end of file\n");
+  CHECK(unifiedDiff({{"a\nb", "1\n", "2\n"}}).starts_with("--- \"a/a\\012b\"\n"));
+}
+
+TEST_CASE("nothing is written if one of the files has changed") {
+  const ScratchDirectory scratch;
+  const std::string first = scratch.path() / "first", second = scratch.path() / "second";
+  writeFile(first, "old");
+  writeFile(second, "edited meanwhile");
+  CHECK_THROWS_AS(writeChanges({{first, "old", "new"}, {second, "old", "new"}}), Error);
+  CHECK(readFile(first) == "old");
+  CHECK(readFile(second) == "edited meanwhile");
+  writeChanges({{first, "old", "new"}});
+  CHECK(readFile(first) == "new");
+}
