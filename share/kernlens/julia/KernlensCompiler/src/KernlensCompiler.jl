@@ -1,0 +1,24 @@
+"""
+Drives Julia's own inference and code generation with the settings of GPUCompiler 1.8, and keeps
+what inference saw.
+
+Precompiling this specialises the whole of Julia's compiler for `Interpreter`, which takes a minute.
+So it holds nothing else, and code that changes often belongs in KernlensProbe.
+"""
+module KernlensCompiler
+
+using Core: CodeInfo, CodeInstance, MethodInstance
+
+const CC = Core.Compiler
+
+"From Julia 1.11, code instances hang off their method instance and are told apart by an owner."
+const INTEGRATED_CACHE = VERSION >= v"1.11"
+
+include("methodtable.jl")
+include("interpreter.jl")
+include("recording.jl")
+include("llvm.jl")
+include("emit.jl")
+include("workload.jl")
+
+end

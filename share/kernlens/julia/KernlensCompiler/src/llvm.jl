@@ -1,0 +1,63 @@
+# The few calls into Julia's own LLVM that emitting needs, through its C API.
+
+const LIBLLVM = String(Base.libllvm_path())
+const Handle = Ptr{Cvoid}
+
+const TRIPLE = "nvptx64-nvidia-cuda"
+# Structs must have the host's layout, where Int128 is 16-byte aligned from Julia 1.12.
+const DATA_LAYOUT = "e-p:64:64:64-i64:64:64-$(VERSION >= v"1.12" ? "i128:128:128-" : "")" *
+                    "v16:16:16-v32:32:32-n16:32:64-ni:10:11:12:13"
+
+function add_module_flag(context::Handle, mod::Handle, name::String, value::Int)
+    warn_on_conflict = 1
+    i32 = @ccall LIBLLVM.LLVMInt32TypeInContext(context::Handle)::Handle
+    constant = @ccall LIBLLVM.LLVMConstInt(i32::Handle, value::Culonglong, 0::Cint)::Handle
+    metadata = @ccall LIBLLVM.LLVMValueAsMetadata(constant::Handle)::Handle
+    @ccall LIBLLVM.LLVMAddModuleFlag(mod::Handle, warn_on_conflict::Cint, name::Cstring,
+                                     sizeof(name)::Csize_t, metadata::Handle)::Cvoid
+end
+
+"An empty thread-safe module for NVPTX, in a context of its own."
+function new_module()
+    shared = @ccall LIBLLVM.LLVMOrcCreateNewThreadSafeContext()::Handle
+    context = @ccall LIBLLVM.LLVMOrcThreadSafeContextGetContext(shared::Handle)::Handle
+    @static if VERSION < v"1.11"
+        @ccall LIBLLVM.LLVMContextSetOpaquePointers(context::Handle, 0::Cint)::Cvoid
+    end
+    mod = @ccall LIBLLVM.LLVMModuleCreateWithNameInContext("kernel"::Cstring,
+                                                           context::Handle)::Handle
+    @ccall LIBLLVM.LLVMSetTarget(mod::Handle, TRIPLE::Cstring)::Cvoid
+    @ccall LIBLLVM.LLVMSetDataLayout(mod::Handle, DATA_LAYOUT::Cstring)::Cvoid
+    add_module_flag(context, mod, "Dwarf Version", 4)
+    add_module_flag(context, mod, "Debug Info Version", 3)
+    return @ccall LIBLLVM.LLVMOrcCreateNewThreadSafeModule(mod::Handle, shared::Handle)::Handle
+end
+
+function store_module(destination::Ptr{Handle}, mod::Handle)
+    unsafe_store!(destination, mod)
+    return C_NULL
+end
+
+"The plain module inside a thread-safe one."
+function unwrap_module(shared::Handle)
+    mod = Ref{Handle}(C_NULL)
+    callback = @cfunction(store_module, Handle, (Ptr{Handle}, Handle))
+    @ccall LIBLLVM.LLVMOrcThreadSafeModuleWithModuleDo(shared::Handle, callback::Handle,
+                                                       mod::Ptr{Handle})::Handle
+    return mod[]
+end
+
+function value_name(value::Handle)
+    size = Ref{Csize_t}(0)
+    name = @ccall LIBLLVM.LLVMGetValueName2(value::Handle, size::Ptr{Csize_t})::Ptr{UInt8}
+    return unsafe_string(name, size[])
+end
+
+function bitcode(mod::Handle)
+    buffer = @ccall LIBLLVM.LLVMWriteBitcodeToMemoryBuffer(mod::Handle)::Handle
+    start = @ccall LIBLLVM.LLVMGetBufferStart(buffer::Handle)::Ptr{UInt8}
+    size = @ccall LIBLLVM.LLVMGetBufferSize(buffer::Handle)::Csize_t
+    bytes = copy(unsafe_wrap(Array, start, size))
+    @ccall LIBLLVM.LLVMDisposeMemoryBuffer(buffer::Handle)::Cvoid
+    return bytes
+end

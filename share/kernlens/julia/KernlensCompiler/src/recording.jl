@@ -1,0 +1,54 @@
+# Hooks that watch inference without changing it.
+
+function open_frame(interp::Interpreter, state::CC.InferenceState)
+    return get!(() -> OpenFrame([], []), interp.cache.open, state)
+end
+
+function open_calls(state::CC.InferenceState)
+    calls = MethodInstance[]
+    while state isa CC.InferenceState
+        push!(calls, state.linfo)
+        state = CC.frame_parent(state)
+    end
+    return calls
+end
+
+function CC.add_remark!(interp::Interpreter, state::CC.InferenceState, remark::Any)
+    remark isa String && !startswith(remark, "[constprop]") || return nothing
+    push!(open_frame(interp, state).remarks, (state.currpc, remark, open_calls(state)))
+    return nothing
+end
+
+"Whether a frame was inferred for constant arguments, and so stands for one call site only."
+function is_constant_propagation(result::CC.InferenceResult)
+    constants = result.overridden_by_const
+    return constants !== nothing && CC.any(constants)
+end
+
+function record_frame(interp::Interpreter, state::CC.InferenceState)
+    (; children, remarks) = open_frame(interp, state)
+    frame = Frame(state.linfo, state.result, copy(state.ssavaluetypes), copy(state.stmt_info),
+                  state.bb_vartables, state.slottypes, state.bestguess, children, remarks)
+    if is_constant_propagation(state.result)
+        interp.cache.by_result[state.result] = frame
+        return nothing
+    end
+    interp.cache.by_instance[state.linfo] = frame
+    parent = CC.frame_parent(state)
+    parent isa CC.InferenceState || return nothing
+    push!(open_frame(interp, parent).children, parent.currpc => frame)
+    return nothing
+end
+
+@static if VERSION >= v"1.12"
+    function CC.finishinfer!(state::CC.InferenceState, interp::Interpreter, cycle::Int)
+        record_frame(interp, state)
+        @invoke CC.finishinfer!(state::CC.InferenceState, interp::CC.AbstractInterpreter,
+                                cycle::Int)
+    end
+else
+    function CC.finish(state::CC.InferenceState, interp::Interpreter)
+        record_frame(interp, state)
+        @invoke CC.finish(state::CC.InferenceState, interp::CC.AbstractInterpreter)
+    end
+end
