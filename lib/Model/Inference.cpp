@@ -5,7 +5,8 @@ namespace kernlens {
 Frame InferenceFrame::at(int line) const {
   std::vector<std::string> arguments;
   for (int index = 1; index < argumentCount; ++index)
-    arguments.push_back(variables[index].name + "::" + variables[index].type.text);
+    if (variables[index].name != "__ctx__") // KernelAbstractions' hidden argument
+      arguments.push_back(variables[index].name + "::" + variables[index].type.text);
   return {method.name, method.location.file, line, method.user, std::move(arguments), returns.text};
 }
 

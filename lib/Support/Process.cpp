@@ -162,6 +162,11 @@ Process::Wait Process::read(std::string &bytes, std::size_t count, const Deadlin
   return Wait::Ready;
 }
 
+void Process::terminate() {
+  if (!reap())
+    kill(child, SIGTERM);
+}
+
 bool Process::wait(const Deadline &deadline) {
   while (!reap()) {
     if (deadline.passed())

@@ -23,6 +23,8 @@ struct JuliaType {
   /// Without parameters or aliases: "CuDeviceArray", "Union".
   std::string name;
   Precision precision = Precision::Abstract;
+  /// It is concrete, and its values live on the heap: an Array, a String, a mutable struct.
+  bool heap = false;
   /// The value, if inference knows it.
   std::optional<std::string> constant;
   /// The members of a union, or the distinct element types of a tuple.
@@ -88,6 +90,8 @@ struct Statement {
   bool reached = false;
   /// Its line, then the lines inside the macros that produced it.
   std::vector<Location> lines;
+  /// The innermost of those lines that is the user's; none in library code.
+  std::optional<Location> userLine;
   JuliaType type;
   /// The variable that it assigns.
   std::optional<int> assigns;

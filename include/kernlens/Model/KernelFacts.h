@@ -31,6 +31,8 @@ struct ArgumentPart {
   JuliaType type;
   /// The type was defined by the user.
   bool user = false;
+  /// It has an Adapt rule of its own.
+  bool adapted = false;
   /// A closure's definition.
   std::optional<Location> location;
   /// The fields that are not plain data.

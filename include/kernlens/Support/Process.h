@@ -49,6 +49,8 @@ public:
   bool write(std::string_view bytes);
   /// Replaces `bytes` with the channel's next `count` bytes.
   Wait read(std::string &bytes, std::size_t count, const Deadline &deadline);
+  /// Asks the child to end, with SIGTERM.
+  void terminate();
   /// Waits for the child to end. False if the deadline came first.
   bool wait(const Deadline &deadline);
 

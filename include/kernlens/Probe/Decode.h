@@ -1,0 +1,23 @@
+// The probe's JSON as the Model's records. Paths come out as displayPath spells them.
+#pragma once
+
+#include "kernlens/Model/KernelFacts.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace kernlens {
+
+class Probe;
+
+KernelFacts decodeKernel(const nlohmann::json &event);
+JuliaMethod decodeMethod(const nlohmann::json &method);
+JuliaType decodeType(const nlohmann::json &type);
+std::vector<Variable> decodeVariables(const nlohmann::json &variables);
+std::vector<Frame> decodeStack(const nlohmann::json &frames);
+/// The field "location" of `object`, if it has one.
+std::optional<Location> decodeLocation(const nlohmann::json &object);
+
+/// Frames that are fetched from `probe`, and so only while it is paused.
+Inference inferenceFrom(Probe &probe, int root);
+
+} // namespace kernlens

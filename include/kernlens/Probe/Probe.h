@@ -1,0 +1,80 @@
+// The Julia child process that runs a script and reports on its kernels. It serves one script, so
+// no definition can leak from one check into the next; to save time, start it before it is needed.
+#pragma once
+
+#include "kernlens/Probe/Julia.h"
+#include "kernlens/Support/Error.h"
+#include "kernlens/Support/Process.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <memory>
+
+namespace kernlens {
+
+struct ProbeOptions {
+  Julia julia;
+  std::vector<std::string> juliaFlags;
+  /// The folder of the user's project; empty for Julia's default.
+  std::string project;
+  /// "builtin" or "project".
+  std::string runtime = "builtin";
+
+  /// Receives a line for each package that has to be precompiled first.
+  std::function<void(std::string_view)> progress;
+  const std::atomic<bool> *cancelled = nullptr;
+
+  /// Whether a probe started with these options can stand in for one with the others.
+  bool startsSameProbe(const ProbeOptions &other) const;
+};
+
+/// JSON from the probe, and the bytes that came with it.
+struct ProbeMessage {
+  std::shared_ptr<const nlohmann::json> body;
+  std::string payload;
+};
+
+/// The probe has died or run out of time. No further question can be put to it.
+class ProbeLost : public Error {
+public:
+  using Error::Error;
+};
+
+class Probe {
+public:
+  /// Precompiles what is missing from the cache, and starts Julia without waiting for it.
+  explicit Probe(ProbeOptions options);
+
+  const ProbeOptions &options() const { return settings; }
+
+  /// False if it has died, as a standby may while it waits.
+  bool alive() { return !process->wait({Deadline::Clock::now()}); }
+
+  /// Waits until the probe has loaded its packages, and pauses in its "ready" event.
+  void awaitReady();
+  /// From now on the probe is lost once `seconds` have passed (0 for never), or `cancelled` is set.
+  void limit(double seconds, const std::atomic<bool> *cancelled);
+  void forwardOutput(std::function<void(std::string_view)> receiver);
+
+  /// Ends the present pause with a reply, and waits for the next event.
+  ProbeMessage resume(std::vector<std::string> reply = {});
+  /// During a pause, calls `answer(::Val{words[0]}, ...)` in the probe. Throws Error if that
+  /// throws.
+  ProbeMessage ask(const std::vector<std::string> &words);
+
+private:
+  void start();
+  ProbeMessage exchange(const std::vector<std::string> &words);
+  ProbeMessage receive();
+  std::string read(std::size_t count);
+  [[noreturn]] void lose(bool timedOut);
+
+  ProbeOptions settings;
+  std::unique_ptr<Process> process;
+  Deadline deadline;
+  double allowedSeconds = 0;
+  bool ready = false;
+  std::optional<ProbeLost> lost;
+};
+
+} // namespace kernlens

@@ -1,0 +1,149 @@
+#include "kernlens/Probe/Probe.h"
+
+#include "PackageCache.h"
+#include "kernlens/Support/Files.h"
+#include "kernlens/Support/Installation.h"
+#include "kernlens/Support/Text.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cstring>
+#include <format>
+
+namespace kernlens {
+namespace {
+
+/// Generous, because flags such as --compiled-modules=no make Julia compile the probe afresh.
+constexpr double startupSeconds = 900;
+
+void appendSize(std::string &bytes, std::uint64_t size) {
+  bytes.append(reinterpret_cast<const char *>(&size), sizeof size);
+}
+
+/// The top-level statement that Julia names when a signal ends it.
+std::optional<Location> interruptedStatement(std::string_view output) {
+  constexpr std::string_view marker = "in expression starting at /";
+  const std::size_t start = output.rfind(marker);
+  if (start == std::string_view::npos)
+    return std::nullopt;
+  std::string_view place = output.substr(start + marker.size() - 1);
+  place = place.substr(0, place.find('\n'));
+  const std::size_t colon = place.rfind(':');
+  if (colon == std::string_view::npos)
+    return std::nullopt;
+  const std::string line(place.substr(colon + 1));
+  return Location{displayPath(std::string(place.substr(0, colon))),
+                  static_cast<int>(std::strtol(line.c_str(), nullptr, 10))};
+}
+
+} // namespace
+
+bool ProbeOptions::startsSameProbe(const ProbeOptions &other) const {
+  return julia.path == other.julia.path && julia.version == other.julia.version &&
+         juliaFlags == other.juliaFlags && project == other.project && runtime == other.runtime;
+}
+
+Probe::Probe(ProbeOptions options) : settings(std::move(options)) { start(); }
+
+void Probe::start() {
+  std::vector<std::string> names = {"KernlensProbe"};
+  if (settings.runtime == "builtin")
+    names.emplace_back("CUDA");
+  const PreparedPackages packages = preparePackages(names, settings);
+
+  std::vector<std::string> command = {settings.julia.path, "--startup-file=no", "--history-file=no",
+                                      "--color=no", "-O1"};
+  if (!settings.project.empty())
+    command.push_back("--project=" + settings.project);
+  command.insert(command.end(), settings.juliaFlags.begin(), settings.juliaFlags.end());
+  // The user's depots follow ours. Nothing is imported into Main, which belongs to the script.
+  command.insert(command.end(), {"-e", R"(prepend!(DEPOT_PATH, split(pop!(ARGS), ':'))
+      prepend!(LOAD_PATH, split(pop!(ARGS), ':'))
+      Base.invokelatest(Base.require(Main, :KernlensProbe)) do probe; probe.main() end)"});
+  const std::string layers = joined(packages.layers, ":");
+  command.insert(command.end(), {"--", settings.runtime, (packages.folder / "").string(), layers,
+                                 packages.scratchDepot.string() + ":" + layers});
+  process = std::make_unique<Process>(ProcessOptions{command, {{"JULIA_PKG_OFFLINE", "true"}}});
+}
+
+void Probe::awaitReady() {
+  if (ready)
+    return;
+  deadline = Deadline::in(startupSeconds, settings.cancelled);
+  receive();
+  ready = true;
+}
+
+void Probe::limit(double seconds, const std::atomic<bool> *cancelled) {
+  allowedSeconds = seconds;
+  deadline = Deadline::in(seconds, cancelled);
+}
+
+void Probe::forwardOutput(std::function<void(std::string_view)> receiver) {
+  process->onOutput = std::move(receiver);
+}
+
+ProbeMessage Probe::resume(std::vector<std::string> reply) {
+  reply.insert(reply.begin(), "reply");
+  return exchange(reply);
+}
+
+ProbeMessage Probe::ask(const std::vector<std::string> &words) {
+  ProbeMessage message = exchange(words);
+  if (const auto problem = message.body->find("error"); problem != message.body->end())
+    throw Error(std::format("the probe could not answer `{}`: {}", words.at(0),
+                            problem->get<std::string>()));
+  message.body = {message.body, &message.body->at("answer")};
+  return message;
+}
+
+ProbeMessage Probe::exchange(const std::vector<std::string> &words) {
+  if (lost)
+    throw ProbeLost(*lost);
+  std::string bytes;
+  appendSize(bytes, words.size());
+  for (const std::string &word : words) {
+    appendSize(bytes, word.size());
+    bytes += word;
+  }
+  if (!process->write(bytes))
+    lose(false);
+  return receive();
+}
+
+ProbeMessage Probe::receive() {
+  std::array<std::uint64_t, 2> sizes{};
+  std::memcpy(sizes.data(), read(sizeof sizes).data(), sizeof sizes);
+  if (sizes[0] > maxInputBytes || sizes[1] > 8 * maxInputBytes)
+    throw lost.emplace("Julia sent a message that is too large to read");
+  auto body = std::make_shared<nlohmann::json>(nlohmann::json::parse(read(sizes[0])));
+  return {std::move(body), read(sizes[1])};
+}
+
+std::string Probe::read(std::size_t count) {
+  std::string bytes;
+  if (const Process::Wait result = process->read(bytes, count, deadline);
+      result != Process::Wait::Ready)
+    lose(result == Process::Wait::TimedOut);
+  return bytes;
+}
+
+void Probe::lose(bool timedOut) {
+  if (deadline.cancelled && *deadline.cancelled)
+    throw lost.emplace("the check was cancelled");
+  if (timedOut)
+    process->terminate();
+  process->wait(Deadline::in(timedOut ? 1 : 5));
+  const std::optional<Location> location = interruptedStatement(process->output());
+  if (!ready)
+    throw lost.emplace(timedOut ? "Julia did not start in time"
+                                : std::format("Julia {} before it could run the script: {}",
+                                              process->ending(), juliaFailure(process->output())));
+  throw lost.emplace(
+      timedOut ? std::format("the script did not end within {} s; --timeout changes the limit",
+                             allowedSeconds)
+               : std::format("Julia {} while running the script", process->ending()),
+      location);
+}
+
+} // namespace kernlens

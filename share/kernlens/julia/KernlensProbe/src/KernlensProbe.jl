@@ -1,0 +1,29 @@
+"""
+Runs a script in a child process of kernlens and reports facts about its kernels. It judges nothing:
+at each event it pauses, answers questions, and waits for a reply. docs/architecture.md has the protocol.
+"""
+module KernlensProbe
+
+using Core: CodeInfo, MethodInstance
+using KernlensCompiler: CC, Cache, Emitted, Frame, Interpreter, KernlensCompiler
+using KernlensHooks: KernlensHooks as Hooks, Request
+
+include("json.jl")
+include("link.jl")
+include("session.jl")
+include("types.jl")
+include("methods.jl")
+include("signature.jl")
+include("objects.jl")
+include("frames.jl")
+include("calls.jl")
+include("names.jl")
+include("stack.jl")
+include("syntax.jl")
+include("kernels.jl")
+include("builtin.jl")
+include("observer.jl")
+include("script.jl")
+include("rehearsal.jl")
+
+end

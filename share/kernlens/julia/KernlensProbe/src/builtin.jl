@@ -1,0 +1,26 @@
+"kernlens's own stand-in for CUDA.jl. Its packages come first on the load path."
+struct Builtin <: Runtime end
+
+const CUDA_PACKAGE = Base.PkgId(Base.UUID("052768ef-5323-5732-b1bb-66c8b64840ba"), "CUDA")
+
+device_module(::Builtin) = Base.invokelatest(Base.require, CUDA_PACKAGE)::Module
+
+function device_method_table(runtime::Runtime)
+    return global_value(GlobalRef(device_module(runtime), :method_table))::Core.MethodTable
+end
+
+function kernel_ir(::Runtime, ::Request, interp::Interpreter, instance::MethodInstance)
+    emitted = KernlensCompiler.emit(interp, instance)
+    return Message(@object(ir = describe_ir(emitted)), emitted.bitcode)
+end
+
+"Each of the runtime's packages lists what it lacks in `UNSUPPORTED`, as name => is exported."
+function lacks(::Builtin, mod::Module, name::Symbol)
+    for source in Any[mod; ccall(:jl_module_usings, Any, (Any,), mod)]
+        path, list = pathof(Base.moduleroot(source)), GlobalRef(source, :UNSUPPORTED)
+        path !== nothing && startswith(path, OWN_PACKAGES[]) && is_defined(list) || continue
+        exported = get(global_value(list), name, nothing)
+        exported !== nothing && (exported || source === mod) && return true
+    end
+    return false
+end

@@ -1,0 +1,70 @@
+# Julia's standard library has no JSON. Nothing here specialises on a message's shape, so a message
+# that the precompile workload missed costs no compilation.
+
+"A JSON object, as alternating keys and values."
+struct Object
+    entries::Vector{Any}
+end
+
+"`@object(a=1, b)` is the object with the keys `a` and `b`."
+macro object(fields::Any...)
+    entries = Any[]
+    for field in fields
+        key, value = field isa Symbol ? (field, field) : field.args
+        push!(entries, QuoteNode(key), esc(value))
+    end
+    return :(Object(Any[$(entries...)]))
+end
+
+Base.append!(object::Object, more::Object) = (append!(object.entries, more.entries); object)
+
+"`[f(item) for item in items]`, compiled once."
+function collect_any(@nospecialize(f::Function), @nospecialize(items::Any))
+    results = Any[]
+    for item in items
+        push!(results, f(item))
+    end
+    return results
+end
+
+function write_json_string(io::IOBuffer, text::String)
+    write(io, '"')
+    for char in text
+        if char == '"' || char == '\\'
+            write(io, '\\', char)
+        elseif !isvalid(char)
+            write(io, '\ufffd')
+        elseif char < ' '
+            write(io, "\\u", string(UInt32(char); base=16, pad=4))
+        else
+            write(io, char)
+        end
+    end
+    write(io, '"')
+    return nothing
+end
+
+function write_json(io::IOBuffer, @nospecialize(value::Any))
+    if value isa Object
+        write(io, '{')
+        for index in 1:2:length(value.entries)
+            index > 1 && write(io, ',')
+            write_json(io, value.entries[index])
+            write(io, ':')
+            write_json(io, value.entries[index+1])
+        end
+        write(io, '}')
+    elseif value isa Vector || value isa Tuple
+        write(io, '[')
+        for index in 1:length(value)::Int
+            index > 1 && write(io, ',')
+            write_json(io, value[index])
+        end
+        write(io, ']')
+    elseif value isa String || value isa Symbol || value isa SubString{String}
+        write_json_string(io, String(value))
+    else
+        write(io, value === nothing ? "null" : string(value::Integer)::String)
+    end
+    return nothing
+end

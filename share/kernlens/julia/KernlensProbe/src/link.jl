@@ -1,0 +1,55 @@
+"The connection to kernlens."
+abstract type Link end
+
+"A socket that kernlens left open. Blocking on it keeps the script's other tasks paused too."
+struct Socket <: Link
+    descriptor::Cint
+end
+
+"JSON, with bytes that would be wasteful as text."
+struct Message
+    body::Any
+    payload::Vector{UInt8}
+    Message(@nospecialize(body::Any), payload::Vector{UInt8}=UInt8[]) = new(body, payload)
+end
+
+"End the process at once: no exit hook or finalizer of the script's may delay or undo it."
+function quit()
+    flush(stdout)
+    ccall(:_exit, Union{}, (Cint,), 0)
+end
+
+function transfer(socket::Socket, bytes::Vector{UInt8}, sending::Bool)
+    done = 0
+    GC.@preserve bytes while done < length(bytes)
+        start, left = pointer(bytes) + done, length(bytes) - done
+        count = sending ? @ccall(write(socket.descriptor::Cint, start::Ptr{UInt8}, left::Csize_t)::Cssize_t) :
+                @ccall(read(socket.descriptor::Cint, start::Ptr{UInt8}, left::Csize_t)::Cssize_t)
+        count > 0 ? done += count : count < 0 && Libc.errno() == Libc.EINTR || quit()
+    end
+    return bytes
+end
+
+function encode(message::Message)
+    io = IOBuffer()
+    write(io, 0, length(message.payload))
+    write_json(io, message.body)
+    size = position(io) - 2sizeof(Int)
+    write(seekstart(io), size)
+    return take!(io)
+end
+
+"Send the two sizes, the JSON and the payload."
+function send(socket::Socket, message::Message)
+    transfer(socket, encode(message), true)
+    transfer(socket, message.payload, true)
+    return nothing
+end
+
+receive_bytes(socket::Socket, count::Int) = transfer(socket, Vector{UInt8}(undef, count), false)
+receive_size(socket::Socket) = reinterpret(Int, receive_bytes(socket, sizeof(Int)))[1]
+
+"Receive a count, and that many words, each after its size."
+function receive(socket::Socket)
+    return String[String(receive_bytes(socket, receive_size(socket))) for _ in 1:receive_size(socket)]
+end

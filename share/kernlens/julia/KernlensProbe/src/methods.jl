@@ -1,0 +1,113 @@
+# Facts about methods: whose they are, and which come closest to a call.
+
+const MAX_LISTED_METHODS = 12
+
+"The folder of kernlens's own packages."
+const OWN_PACKAGES = Ref{String}("")
+
+"Whether a file is the user's: not Julia's, not kernlens's, and not an installed package's."
+function is_user_file(file::String)
+    isabspath(file) && !occursin("/share/julia/stdlib/", file) || return false
+    startswith(file, OWN_PACKAGES[]) && return false
+    return !any(depot -> startswith(file, joinpath(depot, "packages", "")), DEPOT_PATH)
+end
+
+is_user_file(file::Symbol) = is_user_file(String(file))
+
+function is_user_type(@nospecialize(T::Any))
+    body = Base.unwrap_unionall(T)
+    body isa DataType || return false
+    root = Base.moduleroot(body.name.module)
+    root === Main && return true
+    path = pathof(root)
+    return path !== nothing && is_user_file(path)
+end
+
+function module_name(mod::Module)::String
+    parent = parentmodule(mod)
+    return parent === mod ? String(nameof(mod)) : string(module_name(parent), '.', nameof(mod))
+end
+
+"The package that a module belongs to. Each module that a script defines counts as one."
+function package_of(mod::Module)
+    parent = parentmodule(mod)
+    return parent === mod || parent === Main ? mod : package_of(parent)
+end
+
+function mentions_package(@nospecialize(T::Any), package::Module)::Bool
+    T isa UnionAll && return mentions_package(T.body, package)
+    T isa TypeVar && return mentions_package(T.ub, package)
+    T isa Union && return mentions_package(T.a, package) && mentions_package(T.b, package)
+    T isa Core.TypeofVararg && return mentions_package(Base.unwrapva(T), package)
+    T isa DataType || return false
+    return package_of(T.name.module) === package || any(p -> mentions_package(p, package), T.parameters)
+end
+
+function is_pirate(method::Method)
+    file = String(method.file)
+    outside_julia = isabspath(file) && !occursin("/share/julia/stdlib/", file)
+    outside_julia && !startswith(file, OWN_PACKAGES[]) && !isdefined(method, :external_mt) || return false
+    return !mentions_package(method.sig, package_of(method.module))
+end
+
+declared_types(method::Method) = Any[p for p in Base.unwrap_unionall(method.sig).parameters]
+
+"A variable's name, or nothing for one that lowering made up."
+variable_name(name::Symbol) = occursin('#', String(name)) ? "" : String(name)
+
+function method_name(method::Method)
+    name = source_name(method.name)
+    # KernelAbstractions compiles `@kernel f` as `gpu_f`, whose first argument is its context.
+    is_portable_kernel = get(Base.method_argnames(method), 2, nothing) === :__ctx__
+    return is_portable_kernel ? String(chopprefix(name, "gpu_")) : name
+end
+
+function signature_text(method::Method)
+    names, types = Base.method_argnames(method), declared_types(method)
+    arguments = String[]
+    for index in 2:min(length(names), length(types))
+        names[index] === :__ctx__ && continue
+        T = Base.unwrapva(types[index])
+        declared = T === Any ? "" : "::" * (T isa TypeVar ? String(T.name) : type_text(T))
+        dots = method.isva && index == length(names) ? "..." : ""
+        push!(arguments, variable_name(names[index]) * declared * dots)
+    end
+    keywords = String[String(name) for name in Base.kwarg_decl(method)]
+    return string(method_name(method), '(', join(arguments, ", "), isempty(keywords) ? "" : "; ",
+                  join(keywords, ", "), ')')
+end
+
+function describe_method(method::Method)
+    return @object(name = method_name(method), signature = signature_text(method),
+                   mod = module_name(method.module), file = method.file, line = method.line,
+                   user = is_user_file(method.file), pirate = is_pirate(method),
+                   closure = is_closure(Base.unwrap_unionall(declared_types(method)[1])))
+end
+
+"How far a method is from taking `types`: the arguments that are missing, spare or of another type."
+function distance(method::Method, types::Vector{Any})
+    declared = declared_types(method)
+    misses = method.isva ? max(length(declared) - 1 - length(types), 0) :
+             abs(length(declared) - length(types))
+    for index in 2:min(length(declared), length(types))
+        expected = Base.rewrap_unionall(Base.unwrapva(declared[index]), method.sig)
+        misses += typeintersect(expected, types[index]) === Union{}
+    end
+    return misses
+end
+
+"All methods of the callable whose type is `F`."
+function methods_of(@nospecialize(F::Any), world::UInt)
+    matches = Base._methods_by_ftype(Tuple{F,Vararg{Any}}, -1, world)
+    return matches isa Vector ? Method[match.method for match in matches] : Method[]
+end
+
+"The methods that come closest to a call that has none. `types` starts with the callable's."
+function closest_methods(types::Vector{Any}, world::UInt)
+    if types[1] === typeof(Core.kwcall) && length(types) >= 3
+        types = types[3:end]
+    end
+    candidates = methods_of(types[1], world)
+    ranks = Int[2distance(method, types) + !is_user_file(method.file) for method in candidates]
+    return collect_any(describe_method, candidates[first(sortperm(ranks), 3)])
+end

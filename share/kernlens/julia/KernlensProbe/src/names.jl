@@ -1,0 +1,69 @@
+# Globals. From Julia 1.12 a binding belongs to a world, and the script's are newer than the probe's.
+
+is_defined(ref::GlobalRef) = Base.invokelatest(isdefined, ref.mod, ref.name)::Bool
+global_value(ref::GlobalRef) = Base.invokelatest(getglobal, ref.mod, ref.name)
+
+"What inference can know about a global, as a lattice element."
+function global_type(ref::GlobalRef)
+    is_defined(ref) || return Any
+    Base.invokelatest(isconst, ref.mod, ref.name) && return Core.Const(global_value(ref))
+    return something(Base.invokelatest(Core.get_binding_type, ref.mod, ref.name), Any)
+end
+
+function own_names(mod::Module)
+    found = Base.invokelatest(names, mod; all=true, imported=true)::Vector{Symbol}
+    return filter!(name -> !occursin('#', String(name)), found)
+end
+
+function visible_names(mod::Module)
+    visible = own_names(mod)
+    for used in ccall(:jl_module_usings, Any, (Any,), mod)::Vector{Any}
+        append!(visible, filter!(name -> Base.isexported(used, name), own_names(used)))
+    end
+    return visible
+end
+
+"The script's modules, innermost last."
+function script_modules!(modules::Vector{Module}, mod::Module)
+    push!(modules, mod)
+    for name in own_names(mod)
+        inner = known_value(global_type(GlobalRef(mod, name)))
+        inner !== nothing && inner.value isa Module || continue
+        parentmodule(inner.value) === mod && !(inner.value in modules) && script_modules!(modules, inner.value)
+    end
+    return modules
+end
+
+function module_named(session::Session, path::String)
+    roots = Base.loaded_modules_array()
+    parts = split(path, '.')
+    mod = parts[1] == String(nameof(Base.moduleroot(session.main))) ? Base.moduleroot(session.main) :
+          roots[findfirst(root -> String(nameof(root)) == parts[1], roots)]
+    return foldl((outer, part) -> global_value(GlobalRef(outer, Symbol(part)))::Module, parts[2:end]; init=mod)
+end
+
+"The modules from which `name` could be imported: the script's, and what loaded packages export."
+function providers(session::Session, name::Symbol)
+    device = device_module(session.runtime)
+    modules = Module[device]
+    for root in Base.loaded_modules_array()
+        root !== device && !startswith(String(nameof(root)), "Kernlens") &&
+            Base.isexported(root, name) && push!(modules, root)
+    end
+    append!(modules, filter!(mod -> name in own_names(mod), script_modules!(Module[], session.main)))
+    # Every module sees Base's exports, which does not make it their provider.
+    Base.isexported(Base, name) && return String[]
+    return unique!(String[module_name(mod) for mod in modules if is_defined(GlobalRef(mod, name))])
+end
+
+function answer(::Val{:name}, session::Session, words::Vector{String})
+    mod, name = module_named(session, words[1]), Symbol(words[2])
+    return @object(visible = filter!(other -> is_defined(GlobalRef(mod, other)), visible_names(mod)),
+                   providers = providers(session, name), unsupported = lacks(session.runtime, mod, name))
+end
+
+"The type of a global's present value."
+function answer(::Val{:global}, session::Session, words::Vector{String})
+    ref = GlobalRef(module_named(session, words[1]), Symbol(words[2]))
+    return describe_type(Core.Typeof(global_value(ref)))
+end

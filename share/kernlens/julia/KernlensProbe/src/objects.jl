@@ -1,0 +1,75 @@
+# Names for the host objects that emitted IR points at. Julia 1.10 writes their addresses as
+# literals; those are matched against the objects that the typed code mentions, never dereferenced.
+
+address_of(@nospecialize(object::Any)) = UInt(ccall(:jl_value_ptr, Ptr{Cvoid}, (Any,), object))
+
+function binding_of(ref::GlobalRef)
+    binding = ccall(:jl_get_module_binding, Ptr{Cvoid}, (Any, Any, Cint), ref.mod, ref.name, 0)
+    return binding == C_NULL ? nothing : unsafe_pointer_to_objref(binding)
+end
+
+function object_identity(@nospecialize(object::Any))
+    object isa Core.CodeInstance && return object_identity(object.def)
+    object isa MethodInstance && object.def isa Method && return :instance, method_name(object.def)
+    object isa Symbol && return :symbol, String(object)
+    if object isa Core.Binding
+        return :binding, string(module_name(object.globalref.mod), '.', object.globalref.name)
+    end
+    return object isa Type ? :type : object isa Function ? :function : :value, value_text(object)
+end
+
+function describe_object(@nospecialize(object::Any), llvm_name::String)
+    kind, name = object_identity(object)
+    T = object isa Core.Binding ? plain_type(global_type(object.globalref)) : typeof(object)
+    return @object(kind, name, type = type_text(T), llvm_name, address = address_of(object))
+end
+
+function collect_objects!(objects::Base.IdSet{Any}, @nospecialize(node::Any))
+    if node isa Expr
+        foreach(argument -> collect_objects!(objects, argument), node.args)
+    elseif node isa GlobalRef
+        push!(objects, node.name, node.mod, binding_of(node))
+        constant = known_value(global_type(node))
+        constant === nothing || push!(objects, constant.value)
+        # An imported name is read through its owner's binding.
+        is_defined(node) && push!(objects, binding_of(GlobalRef(Base.binding_module(node.mod, node.name), node.name)))
+    elseif node isa Core.PhiNode
+        foreach(i -> isassigned(node.values, i) && collect_objects!(objects, node.values[i]), eachindex(node.values))
+    elseif node isa Core.ReturnNode || node isa Core.PiNode
+        isdefined(node, :val) && collect_objects!(objects, node.val)
+    elseif !(node isa Union{Core.SSAValue,Core.Argument,Core.GotoNode,Core.GotoIfNot})
+        push!(objects, node isa QuoteNode ? node.value : node)
+    end
+    return nothing
+end
+
+"Lowering needs the addresses of these to build boxes, whether or not the code mentions them."
+const ALWAYS_NAMED = Any[nothing, true, false, (), Nothing, Float32, Float64]
+
+function mentioned_objects(emitted::Emitted)
+    objects = Base.IdSet{Any}()
+    push!(objects, ALWAYS_NAMED...)
+    for (; source) in emitted.functions
+        foreach(statement -> collect_objects!(objects, statement), source.code)
+        for element in Iterators.flatten((source.ssavaluetypes::Vector{Any}, something(source.slottypes, Any[])))
+            constant = known_value(element)
+            constant === nothing || push!(objects, constant.value)
+            foreach(T -> push!(objects, T), Base.uniontypes(plain_type(element)))
+        end
+    end
+    return objects
+end
+
+function describe_ir(emitted::Emitted)
+    objects = @static if VERSION >= v"1.12"
+        append!(collect_any(entry -> describe_object(entry.second, entry.first), emitted.globals),
+                collect_any(object -> describe_object(object, ""), ALWAYS_NAMED))
+    else
+        collect_any(object -> describe_object(object, ""), mentioned_objects(emitted))
+    end
+    return_types = Object([])
+    for (; name, code) in emitted.functions
+        push!(return_types.entries, name, type_text(code.rettype))
+    end
+    return @object(entry = emitted.functions[1].name, objects, return_types)
+end

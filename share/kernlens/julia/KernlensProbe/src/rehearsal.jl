@@ -1,0 +1,90 @@
+# Precompilation runs scripts against a stand-in for kernlens that asks every question.
+
+"Accepts every kernel, after reading `frames` of its frames."
+mutable struct Rehearsal <: Link
+    const frames::Int
+    const pending::Vector{Vector{String}}
+    session::Session
+    Rehearsal(frames::Int) = new(frames, Vector{String}[])
+end
+
+function field_of(object::Object, key::Symbol)
+    index = findfirst(entry -> entry === key, object.entries[1:2:end])
+    return index === nothing ? nothing : object.entries[2index]
+end
+
+function send(link::Rehearsal, message::Message)
+    text = String(encode(message)[2sizeof(Int)+1:end])
+    failed = any(key -> field_of(message.body, key) !== nothing, (:error, :failure)) ||
+             field_of(message.body, :event) === :end && field_of(message.body, :stop) !== nothing
+    failed && error("a precompile workload failed: $text")
+    event = field_of(message.body, :event)
+    event === nothing && return nothing
+    if event === :kernel
+        scope = module_name(link.session.main)
+        push!(link.pending, ["stack"], ["files"], ["syntax", SAMPLE_SCRIPT], ["name", scope, "absent"], ["global", scope, "eval"])
+        root = field_of(message.body, :root)
+        root === nothing || append!(link.pending, [["frame", string(id)] for id in root:root+link.frames-1])
+    end
+    event === :scalar_indexing && push!(link.pending, ["variables"])
+    push!(link.pending, event === :launch ? ["reply", "run"] : event === :kernel ? ["reply", "valid"] : ["reply"])
+    return nothing
+end
+
+function receive(link::Rehearsal)
+    words = popfirst!(link.pending)
+    exists = words[1] != "frame" || parse(Int, words[2]) <= length(link.session.frames)
+    return exists ? words : receive(link)
+end
+
+"Run a script in `mod` as a check would, so that the code which that takes gets compiled."
+function rehearse(mod::Module, runtime::Runtime, script::String; frames::Int=0)
+    link = Rehearsal(frames)
+    session = link.session = Session(; link, runtime, main=mod)
+    OWN_PACKAGES[] = @__DIR__
+    answer(Val(:buffer), session, ["/rehearsal.jl", script])
+    run_script(session, "/rehearsal.jl")
+    Hooks.OBSERVER[] = Hooks.Absent()
+    return nothing
+end
+
+"A runtime with the compiler's sample kernels for its device code."
+struct SampleRuntime <: Runtime end
+
+device_module(::SampleRuntime) = KernlensCompiler.Samples
+device_method_table(::SampleRuntime) = KernlensCompiler.Samples.TABLE
+lacks(::SampleRuntime, ::Module, ::Symbol) = false
+
+module Stage
+import ..Hooks
+using KernlensCompiler: Samples
+end
+
+const SAMPLE_SCRIPT = """
+struct Lens
+    focus
+end
+@generated broken(x) = error("no code")
+function faulty(out, lens, pick)
+    out[1] = pick(lens.focus) + broken(1) + length("a" * lens.focus) + 1.5 + 2f0 + Int32(1)
+    out[2] = out[1] > 0 ? lens.absent : Samples.lane(:one) + Samples.absent
+end
+for types in ((typeof(faulty), Vector{Float32}, Lens, typeof(let k = [1]; x -> k[x] end)),
+              (typeof(faulty), String), (typeof(Samples.unstable), Vector{Float32}, Int))
+    request = Hooks.Request(; signature=Tuple{types...}, name="f", origin=:cuda, method_table=Samples.TABLE)
+    launch = Hooks.Launch(; kernel=Hooks.compile(request), values=[], blocks=(1, 1, 1), threads=(1, 1, 1), buffers=[])
+    Hooks.launch(() -> Hooks.Outcome(; status=:skipped), launch)
+end
+Hooks.device_fault(Hooks.DeviceFault(; kind=:exception, message="", backtrace=backtrace()))
+Hooks.scalar_indexing(:getindex)
+@assert 1 == 2
+"""
+
+KernlensCompiler.precompile_workload() do
+    rehearse(Stage, SampleRuntime(), SAMPLE_SCRIPT; frames=60)
+    precompile(main, ())
+    precompile(start_runtime, (Val{:builtin},))
+    precompile(send, (Socket, Message))
+    precompile(receive, (Socket,))
+    precompile(execute, (Val{:skip}, Session, Any, Hooks.Launch))
+end

@@ -1,0 +1,137 @@
+# Running the user's script as `julia script.jl` would, and saying how it ended.
+
+"Stands in for standard input, which a checked script cannot have."
+struct NoInput <: IO
+    session::Session
+end
+
+stop_reading(input::NoInput) = Base.invoke_in_world(input.session.world, abandon, input.session, :stdin)
+Base.eof(input::NoInput) = stop_reading(input)
+Base.read(input::NoInput, ::Type{UInt8}) = stop_reading(input)
+
+"Report that the script ends here, for a reason other than an exception."
+function abandon(session::Session, kind::Symbol)
+    pause(session, :end, @object(stop = @object(kind, location = user_location(backtrace()))))
+    quit()
+end
+
+function describe_syntax_error(error::Meta.ParseError, file::String)
+    detail = error.detail
+    detail isa Base.JuliaSyntax.ParseError || return @object(kind = :syntax, message = error.msg)
+    diagnostic = detail.diagnostics[something(findfirst(d -> d.level === :error, detail.diagnostics), 1)]
+    line, column = Base.JuliaSyntax.source_location(detail.source, diagnostic.first_byte)
+    return @object(kind = :syntax, message = diagnostic.message, location = @object(file, line, column))
+end
+
+"The module in which an `UndefVarError` looked. Julia 1.10 does not record it."
+function searched_modules(session::Session, error::UndefVarError)
+    hasfield(UndefVarError, :scope) && isdefined(error, :scope) && error.scope isa Module && return Module[error.scope]
+    return script_modules!(Module[device_module(session.runtime)], session.main)
+end
+
+function describe_stop(session::Session, @nospecialize(exception::Any), backtrace::Vector, top::LineNumberNode)
+    while exception isa LoadError
+        top, exception = LineNumberNode(exception.line, exception.file), exception.error
+    end
+    exception isa Meta.ParseError && return describe_syntax_error(exception, String(top.file))
+    location = something(user_location(backtrace), @object(file = top.file, line = top.line))
+    exception isa Hooks.Refusal && return @object(kind = :refusal, message = exception.message, location)
+    exception isa Hooks.Unsupported && return @object(kind = :unsupported, message = exception.feature, location)
+    if exception isa UndefVarError &&
+       any(mod -> lacks(session.runtime, mod, exception.var), searched_modules(session, exception))
+        return @object(kind = :unsupported, message = "`$(exception.var)`", location)
+    end
+    return @object(kind = :exception, message = first_line(describe_exception(exception)), location)
+end
+
+function is_assertion(@nospecialize(statement::Any))
+    return Meta.isexpr(statement, :macrocall) && statement.args[1] in (Symbol("@assert"), Symbol("@test"))
+end
+
+"Run the script's statements, and return why it stopped, or `nothing` if it reached its end."
+function run_statements(session::Session, path::String, text::String)
+    line = LineNumberNode(1, path)
+    for statement in Meta.parseall(text; filename=path).args
+        statement isa LineNumberNode && (line = statement; continue)
+        try
+            Core.eval(session.main, Expr(:toplevel, line, statement))
+        catch exception
+            stop = describe_stop(session, exception, catch_backtrace(), line)
+            # An assertion about results that were never computed fails, and nothing depends on it.
+            session.stale && is_assertion(statement) || return stop
+            pause(session, :assertion, @object(stop))
+        end
+    end
+    return nothing
+end
+
+"Make `include` read from the buffers. This costs recompilation, so it is done only if needed."
+function include_from_buffers(buffers::Dict{String,String})
+    @eval function Base._include(mapexpr::Function, mod::Module, relative::String)
+        previous = Base.source_path(nothing)
+        path = previous === nothing ? abspath(relative) : normpath(dirname(previous), relative)
+        haskey($buffers, path) || return @invoke Base._include(mapexpr::Function, mod::Module, relative::AbstractString)
+        foreach(callback -> Base.invokelatest(callback, mod, path), Base.include_callbacks)
+        return task_local_storage(() -> include_string(mapexpr, mod, $buffers[path], path), :SOURCE_PATH, path)
+    end
+    return nothing
+end
+
+"Judge a declared kernel, and return what is wrong with the declaration, if anything."
+function check_declared(session::Session, declaration::String)
+    try
+        judge_declared(session, declaration)
+        return nothing
+    catch exception
+        return first_line(describe_exception(exception))
+    end
+end
+
+function run_script(session::Session, path::String)
+    push!(session.files, path)
+    length(session.buffers) > 1 && include_from_buffers(session.buffers)
+    task_local_storage(:SOURCE_PATH, path)
+    Hooks.OBSERVER[] = session
+    reply = pause(session, :end, @object(stop = run_statements(session, path, session.buffers[path])))
+    while !isempty(reply)
+        reply = pause(session, :declared, @object(problem = check_declared(session, only(reply))))
+    end
+    return nothing
+end
+
+function answer(::Val{:syntax}, ::Session, words::Vector{String})
+    return Message(nothing, Vector{UInt8}(syntax_tree(words[1])))
+end
+
+answer(::Val{:files}, session::Session, ::Vector{String}) = session.files
+
+function answer(::Val{:buffer}, session::Session, words::Vector{String})
+    session.buffers[words[1]] = words[2]
+    return nothing
+end
+
+"""
+    start_runtime(::Val{name})::Runtime
+
+Load what a runtime needs before any script is known, so that a probe can be started ahead of time.
+"""
+function start_runtime(::Val{:builtin})
+    device_module(Builtin())
+    return Builtin()
+end
+
+"Serve kernlens on descriptor 3. The arguments are the runtime's name and the folder of our packages."
+function main()
+    name, OWN_PACKAGES[] = splice!(ARGS, 1:2)
+    descriptor, set_flags, close_on_exec = Cint(3), Cint(2), Cint(1)
+    @ccall fcntl(descriptor::Cint, set_flags::Cint; close_on_exec::Cint)::Cint
+    runtime = start_runtime(Val(Symbol(name)))
+    session = Session(; link=Socket(descriptor), runtime)
+    path = only(pause(session, :ready, @object()))
+    setglobal!(Base, :PROGRAM_FILE, path)
+    setglobal!(Base, :stdin, NoInput(session))
+    push!(Base.include_callbacks, (::Module, file::String) -> is_user_file(file) && push!(session.files, file))
+    atexit(() -> Base.invoke_in_world(session.world, abandon, session, :exit))
+    Base.invokelatest(run_script, session, path)
+    quit()
+end

@@ -1,0 +1,89 @@
+"""
+Where kernels and their IR come from. A runtime has methods for:
+
+- `kernel_ir(runtime, request, interp, instance)::Message`: a kernel's `ir` and `lowered` facts,
+  with its bitcode;
+- `device_method_table(runtime)`: the overlay table for kernels that are declared, not launched;
+- `device_module(runtime)`: the module whose exports such declarations may use;
+- `lacks(runtime, mod, name)::Bool`: whether an undefined name is the runtime's omission.
+"""
+abstract type Runtime end
+
+"A kernel that was judged, and what the verdict rests on."
+struct Judged
+    request::Request
+    kernel::Hooks.Kernel
+    world::UInt
+    frame::Union{Nothing,Frame}
+end
+
+Base.@kwdef mutable struct Session <: Hooks.Observer
+    const link::Link
+    runtime::Runtime
+    "Where the script runs."
+    const main::Module = Main
+    "The world of the probe's own code, which the script's definitions cannot invalidate."
+    const world::UInt = Base.get_world_counter()
+    "One pause at a time, whichever task of the script asks for it."
+    const lock::ReentrantLock = ReentrantLock()
+    "By overlay table and `always_inline`."
+    const caches::IdDict{Any,Cache} = IdDict{Any,Cache}()
+    "Every kernel so far; its id is its index."
+    const kernels::Vector{Judged} = Judged[]
+    "The latest verdict for each signature and set of options."
+    const latest::IdDict{Any,Judged} = IdDict{Any,Judged}()
+    "Frames that kernlens may ask for, with their interpreter; a frame's id is its index."
+    const frames::Vector{Tuple{Frame,Interpreter}} = Tuple{Frame,Interpreter}[]
+    const frame_ids::IdDict{Frame,Int} = IdDict{Frame,Int}()
+    "The user's files that were loaded."
+    const files::Vector{String} = String[]
+    "Text that stands in for files, by absolute path."
+    const buffers::Dict{String,String} = Dict{String,String}()
+    "The places where scalar indexing was reported."
+    const scalar_sites::Set{UInt} = Set{UInt}()
+    "A launch did not run to its end, so the script's values may be wrong."
+    stale::Bool = false
+end
+
+"""
+    answer(::Val{question}, session, words)
+
+Answer a question that kernlens asks during a pause, with a `Message` or anything that
+`write_json` takes.
+"""
+function answer end
+
+function respond(session::Session, words::Vector{String})
+    result = try
+        answer(Val(Symbol(words[1])), session, words[2:end])
+    catch exception
+        return Message(@object(error = describe_exception(exception)))
+    end
+    return result isa Message ? Message(@object(answer = result.body), result.payload) :
+           Message(@object(answer = result))
+end
+
+"Report an event, answer questions until kernlens replies, and return the words of the reply."
+function pause(session::Session, event::Symbol, facts::Object, payload::Vector{UInt8}=UInt8[])
+    @lock session.lock begin
+        send(session.link, Message(append!(@object(event), facts), payload))
+        while true
+            words = receive(session.link)::Vector{String}
+            words[1] == "reply" && return words[2:end]
+            send(session.link, respond(session, words))
+        end
+    end
+end
+
+"An exception as Julia prints it. The script may have defined how."
+function describe_exception(@nospecialize(exception::Any))
+    io = IOBuffer()
+    try
+        Base.invokelatest(showerror, IOContext(io, :limit => true), exception)
+    catch
+        write(io, type_text(typeof(exception)))
+    end
+    return String(take!(io))
+end
+
+first_line(text::String) = String(first(split(strip(text), '\n')))

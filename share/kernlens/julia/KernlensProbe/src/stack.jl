@@ -1,0 +1,57 @@
+# The host's call stack. Looking up an address loads debug information, so it is done on request.
+
+const MAX_STACK_FRAMES = 200
+
+is_script_frame(frame::Base.StackFrame) = is_user_file(frame.file) && frame.line > 0
+
+"The frames of a backtrace from the innermost out to the last one of the user's."
+function script_frames(backtrace::Vector)
+    frames = stacktrace(first(backtrace, 10MAX_STACK_FRAMES))
+    resize!(frames, something(findlast(is_script_frame, frames), 0))
+    own = (@__DIR__, dirname(pathof(Hooks)))
+    return first(filter!(frame -> !(dirname(String(frame.file)) in own), frames), MAX_STACK_FRAMES)
+end
+
+function user_location(backtrace::Vector)
+    frames = filter!(is_script_frame, script_frames(backtrace))
+    return isempty(frames) ? nothing : @object(file = frames[1].file, line = frames[1].line)
+end
+
+function describe_stack(backtrace::Vector)
+    return collect_any(script_frames(backtrace)) do frame::Base.StackFrame
+        @object(name = source_name(frame.func), file = frame.file, line = frame.line, user = is_script_frame(frame))
+    end
+end
+
+answer(::Val{:stack}, ::Session, ::Vector{String}) = describe_stack(backtrace())
+
+"The variables of the innermost user function on the stack, with their inferred types."
+function local_variables(session::Session, frames::Vector{Base.StackFrame})
+    found = Pair{Symbol,Any}[]
+    user = findfirst(is_script_frame, frames)
+    # An inlined function has no instance, so its types come from inferring its caller.
+    outer = user === nothing ? nothing : findnext(frame -> !frame.inlined, frames, user)
+    instance = outer === nothing ? nothing : frames[outer].linfo
+    instance isa Core.CodeInstance && (instance = instance.def)
+    instance isa MethodInstance && instance.def isa Method || return found
+    interp = Interpreter(device_method_table(session.runtime), Cache())
+    KernlensCompiler.infer(interp, instance)
+    for frame in values(interp.cache.by_instance)
+        method = frame.instance.def
+        method.file === frames[user].file && method.name === frames[user].func || continue
+        for (name, element) in zip(CC.retrieve_code_info(frame.instance, interp.world).slotnames, frame.slot_types)
+            push!(found, Pair{Symbol,Any}(name, element))
+        end
+    end
+    return found
+end
+
+"The variables that the script may be using where it is now: its locals, then its globals."
+function answer(::Val{:variables}, session::Session, ::Vector{String})
+    found = local_variables(session, script_frames(backtrace()))
+    for mod in script_modules!(Module[], session.main), name in own_names(mod)
+        ref = GlobalRef(mod, name)
+        is_defined(ref) && push!(found, Pair{Symbol,Any}(name, typeof(global_value(ref))))
+    end
+    return collect_any(entry -> @object(name = entry.first, type = describe_type(entry.second)), found)
+end
