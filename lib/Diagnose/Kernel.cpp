@@ -1,0 +1,221 @@
+// Sorts a kernel's symptoms into faults, so that each symptom belongs to exactly one.
+#include "Explain.h"
+#include "Flow.h"
+#include "Locate.h"
+#include "Signature.h"
+#include "Symptoms.h"
+
+namespace kernlens {
+namespace {
+
+/// One call of the user's can break in several ways inside a library. The earliest here names it.
+constexpr std::string_view ruleOfOneCall[] = {
+    "string-or-io",    "bignum",    "shared-memory-size", "allocation", "always-throws",
+    "recursion-limit", "host-call", "library-error-path", "try-catch",  "unstable-type"};
+
+class Sorter {
+public:
+  Sorter(const Investigation &kernel, std::string_view arch) : kernel(kernel) {
+    for (auto &[fault, argument] : checkSignature(kernel, arch)) {
+      if (argument)
+        argumentKeys.emplace(*argument, fault.key);
+      addFault(faults, std::move(fault));
+    }
+  }
+
+  std::vector<Fault> sort(const KernelEvidence &evidence) {
+    std::vector<std::vector<std::string>> keys;
+    for (const Cascade &cascade : evidence.cascades) {
+      keys.emplace_back();
+      for (const Symptom &symptom : cascade.symptoms)
+        keys.back().push_back(explain(symptom));
+    }
+    checkResult();
+    for (std::size_t index = 0; index < keys.size(); ++index)
+      file(evidence.cascades[index], keys[index]);
+    foldConsequences();
+    if (faults.empty())
+      for (const Hazard &hazard : evidence.hazards)
+        warn(hazard);
+    return std::move(faults);
+  }
+
+private:
+  /// The key of the symptom's fault; empty if it has no explanation.
+  std::string explain(const Symptom &symptom) {
+    Path path = locate(kernel, symptom.trace, &symptom);
+    if (path.empty())
+      return "";
+    const Site site{.kernel = &kernel, .path = std::move(path), .symptom = &symptom};
+    Explanation found = explainSymptom(site);
+    // Whatever cannot be explained in a kernel with a bad argument most likely comes from that.
+    if (!found && !argumentKeys.empty())
+      return argumentKeys.begin()->second;
+    return keep(std::move(found));
+  }
+
+  std::string keep(Explanation found) {
+    if (found.argument) {
+      const auto known = argumentKeys.find(*found.argument);
+      return known == argumentKeys.end() ? "" : known->second;
+    }
+    if (!found.fault)
+      return "";
+    std::string key = found.fault->key;
+    for (const std::string &weaker : found.outranks)
+      if (weaker != key && !follows.contains(key))
+        follows.emplace(weaker, key);
+    addFault(faults, std::move(*found.fault));
+    return key;
+  }
+
+  /// A kernel that ends in a dynamic call returns Any without meaning to return anything.
+  void checkResult() {
+    rules::Verdict fault = rules::returnsValue(kernel);
+    if (!fault)
+      return;
+    const InferenceFrame &frame = kernel.inference->frame(kernel.inference->root());
+    const auto isUnresolvedCall = [&](int index) {
+      const Operand &value = frame.statements[index].operands[0];
+      if (value.type.text == "Nothing")
+        return true;
+      const auto usesValue = [&](const Statement &statement) {
+        return statement.kind == Statement::Kind::Call &&
+               std::ranges::any_of(statement.operands, [&](const Operand &operand) {
+                 return operand.kind == value.kind && operand.index == value.index;
+               });
+      };
+      return value.kind == Operand::Kind::Value && value.type.precision == Precision::Abstract &&
+             frame.statements[value.index].kind == Statement::Kind::Call &&
+             std::ranges::none_of(frame.statements, usesValue);
+    };
+    if (!faults.empty() && std::ranges::all_of(returnStatements(frame), isUnresolvedCall))
+      fault->key = faults.front().key;
+    addFault(faults, std::move(*fault));
+  }
+
+  /// An unexplained symptom joins a fault of its cascade, or else one on its line.
+  void file(const Cascade &cascade, const std::vector<std::string> &keys) {
+    const auto explained =
+        std::ranges::find_if(keys, [](const std::string &key) { return !key.empty(); });
+    std::string shared = explained == keys.end() ? "" : *explained;
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      const Symptom &symptom = cascade.symptoms[index];
+      Fault fault = symptomFault(symptom);
+      if (shared.empty()) {
+        const auto neighbour = std::ranges::find_if(
+            faults, [&](const Fault &other) { return touches(other, fault.diagnostic.location); });
+        shared = neighbour != faults.end() ? neighbour->key : fault.key;
+        annotate(fault, symptom.trace, &symptom);
+      }
+      fault.key = keys[index].empty() ? shared : keys[index];
+      fault.diagnostic.symptoms = {symptom};
+      addFault(faults, std::move(fault));
+    }
+  }
+
+  static bool touches(const Fault &fault, const std::optional<Location> &line) {
+    return fault.diagnostic.rule != "returns-value" && (!line || fault.diagnostic.location == line);
+  }
+
+  /// Gives a finding from the IR the types, the user's line and the launch that inference knows.
+  void annotate(Fault &fault, const std::vector<Frame> &trace, const Symptom *symptom) const {
+    fault.diagnostic.launch = kernel.launch();
+    if (Path path = locate(kernel, trace, symptom); !path.empty()) {
+      fault.diagnostic.trace = kernel.trace(path);
+      fault.diagnostic.location = Site{&kernel, std::move(path)}.location();
+    } else if (!userLocation(trace)) {
+      fault.diagnostic.location = kernel.launch();
+    }
+  }
+
+  void foldConsequences() {
+    const auto rank = [](const Fault &fault) {
+      return std::ranges::find(ruleOfOneCall, fault.diagnostic.rule) - std::begin(ruleOfOneCall);
+    };
+    const auto aboutCall = [&](const Fault &fault) {
+      return rank(fault) < std::ssize(ruleOfOneCall) ||
+             (!fault.diagnostic.trace.empty() && !fault.diagnostic.trace.front().user);
+    };
+    for (const Fault &fault : faults)
+      for (const Fault &other : faults)
+        if (fault.diagnostic.location == other.diagnostic.location &&
+            fault.anchor.name == other.anchor.name && aboutCall(fault) &&
+            rank(other) < rank(fault) && !follows.contains(other.key))
+          follows.emplace(fault.key, other.key);
+
+    std::vector<Fault> causes, consequences;
+    for (Fault &fault : faults)
+      (follows.contains(fault.key) ? consequences : causes).push_back(std::move(fault));
+    for (Fault &fault : consequences) {
+      for (std::size_t hops = 0; follows.contains(fault.key) && hops < follows.size(); ++hops)
+        fault.key = follows.at(fault.key);
+      addFault(causes, std::move(fault));
+    }
+    faults = std::move(causes);
+  }
+
+  void warn(const Hazard &hazard) {
+    Fault fault = hazardWarning(hazard);
+    annotate(fault, hazard.trace, nullptr);
+    addFault(faults, std::move(fault));
+  }
+
+  const Investigation &kernel;
+  std::vector<Fault> faults;
+  /// The key of each bad argument's first fault.
+  std::map<int, std::string> argumentKeys;
+  /// From the key of a fault to the key of the one that it only follows from.
+  std::map<std::string, std::string> follows;
+};
+
+Explanation explainElement(const Investigation &kernel, const JuliaType &element) {
+  if (element.precision != Precision::Never) {
+    for (const Trouble trouble : {Trouble::Abstract, Trouble::Uncertain, Trouble::Heap})
+      if (Explanation found = has(element, trouble)
+                                  ? explainOrigins(originsOfResult(kernel, trouble), trouble)
+                                  : Explanation{})
+        return found;
+    return {};
+  }
+  const std::vector<Statement> &statements =
+      kernel.inference->frame(kernel.inference->root()).statements;
+  const auto thrower = std::find_if(statements.rbegin(), statements.rend(), throwsHere);
+  if (thrower == statements.rend())
+    return {};
+  return explainThrow(
+      {&kernel, {{kernel.inference->root(), static_cast<int>(statements.rend() - thrower) - 1}}});
+}
+
+} // namespace
+
+std::vector<Fault> diagnoseKernel(const KernelFacts &facts, const KernelEvidence &evidence,
+                                  Inference *inference, Script &script, std::string_view arch) {
+  const Investigation kernel{facts, inference, script};
+  return Sorter(kernel, arch).sort(evidence);
+}
+
+Fault diagnoseRefusal(const KernelFacts &facts, const JuliaType &element, Inference *inference,
+                      Script &script) {
+  const Investigation kernel{facts, inference, script};
+  const std::string refusal = "CUDA.jl refuses this " + facts.origin +
+                              ", because a CuArray cannot hold its elements of type " +
+                              ticked(element.text);
+  Explanation found = inference ? explainElement(kernel, element) : Explanation{};
+  if (found.fault) {
+    found.fault->diagnostic.notes.push_back(refusal);
+    return std::move(*found.fault);
+  }
+  for (auto &[fault, argument] : checkSignature(kernel, "sm_80"))
+    if (argument)
+      return std::move(fault);
+  const bool throws = element.precision == Precision::Never;
+  Fault fault = kernel.fault(throws         ? "always-throws"
+                             : element.heap ? "allocation"
+                                            : "unstable-type",
+                             refusal);
+  fault.advice = "make the function return plain data of one type for every element";
+  return fault;
+}
+
+} // namespace kernlens

@@ -1,0 +1,114 @@
+#include "Locate.h"
+
+#include "Flow.h"
+
+namespace kernlens {
+namespace {
+
+std::string_view baseName(std::string_view file) { return file.substr(file.rfind('/') + 1); }
+
+/// Line 0 is what LLVM leaves when it merges instructions of different lines.
+bool fits(const Frame &frame, const Location &line) {
+  return baseName(frame.file) == baseName(line.file) &&
+         (frame.line == 0 || frame.line == line.line);
+}
+
+bool readsGlobalAtRunTime(const Operand &operand) {
+  return operand.kind == Operand::Kind::Global && operand.binding != Operand::Binding::Constant;
+}
+
+/// How likely a statement is to have left `symptom` in the IR.
+int likeness(const Statement &statement, const Symptom *symptom) {
+  const auto anyOperand = [&](auto test) { return std::ranges::any_of(statement.operands, test); };
+  const bool call = statement.kind == Statement::Kind::Call;
+  if (!symptom)
+    return 2 * throwsHere(statement) + call;
+
+  const std::string_view name =
+      std::string_view(symptom->callee).substr(symptom->callee.rfind('.') + 1);
+  const bool lostInput = anyOperand(
+      [](const Operand &operand) { return operand.type.precision == Precision::Abstract; });
+  const bool unresolved = statement.noMethod || statement.generator ||
+                          statement.limit != Statement::Limit::None ||
+                          (statement.field && !statement.field->declared);
+  switch (symptom->kind) {
+  case SymptomKind::GlobalAccess:
+    return 8 * anyOperand([&](const Operand &operand) {
+             return readsGlobalAtRunTime(operand) && operand.text == name;
+           }) +
+           4 * (anyOperand(readsGlobalAtRunTime) || statement.callee == "setglobal!");
+  case SymptomKind::HostAddress:
+    return 4 * anyOperand(readsGlobalAtRunTime) +
+           2 * anyOperand([](const Operand &operand) { return operand.type.heap; }) + call;
+  case SymptomKind::DynamicCall:
+    if (!call)
+      return 0;
+    return 1 + 8 * (statement.callee == name || calleeName(statement) == name) + 3 * unresolved +
+           2 * lostInput + (statement.type.precision != Precision::Concrete);
+  default:
+    const bool named = !statement.callee.empty() && symptom->callee.ends_with(statement.callee);
+    return 8 * named + 4 * (statement.kind == Statement::Kind::ForeignCall) + 3 * unresolved +
+           2 * (call && statement.type.precision != Precision::Concrete) + lostInput +
+           statement.type.heap + call;
+  }
+}
+
+class Search {
+public:
+  Search(const Investigation &kernel, const std::vector<Frame> &innermostFirst,
+         const Symptom *symptom)
+      : kernel(kernel), trace(innermostFirst.rbegin(), innermostFirst.rend()), symptom(symptom) {}
+
+  struct Match {
+    /// How much of the trace it accounts for, then how well its end fits the symptom.
+    std::pair<std::size_t, int> quality;
+    Path path;
+  };
+
+  /// The best path that starts in a frame and follows the trace from `position` on.
+  const Match &within(int id, std::size_t position) {
+    const auto [entry, added] = known.try_emplace({id, position});
+    if (!added)
+      return entry->second;
+    Match best;
+    const InferenceFrame &frame = kernel.inference->frame(id);
+    for (int index = 0; index < std::ssize(frame.statements); ++index) {
+      const Statement &statement = frame.statements[index];
+      std::size_t next = position;
+      while (next < trace.size() && next - position < statement.lines.size() &&
+             fits(trace[next], statement.lines[next - position]))
+        ++next;
+      if (!statement.reached || next == position)
+        continue;
+      const auto consider = [&](std::pair<std::size_t, int> quality, const Path &rest) {
+        if (quality <= best.quality)
+          return;
+        best = {quality, {{id, index}}};
+        best.path.insert(best.path.end(), rest.begin(), rest.end());
+      };
+      consider({next, likeness(statement, symptom)}, {});
+      if (next < trace.size() && next - position == statement.lines.size())
+        for (const int callee : statement.callees) {
+          const Match &inner = within(callee, next);
+          consider(inner.quality, inner.path);
+        }
+    }
+    return entry->second = std::move(best);
+  }
+
+private:
+  const Investigation &kernel;
+  std::vector<Frame> trace;
+  const Symptom *symptom;
+  std::map<std::pair<int, std::size_t>, Match> known;
+};
+
+} // namespace
+
+Path locate(const Investigation &kernel, const std::vector<Frame> &trace, const Symptom *symptom) {
+  if (!kernel.inference || trace.empty())
+    return {};
+  return Search(kernel, trace, symptom).within(kernel.inference->root(), 0).path;
+}
+
+} // namespace kernlens

@@ -1,0 +1,35 @@
+// A struct holds a CuArray, and no Adapt rule converts it for the device.
+#include "Rules.h"
+
+namespace kernlens::rules {
+
+Verdict missingAdapt(const BadArgument &argument) {
+  // A field that is declared as a CuArray can never hold the converted array.
+  if (argument.part().type.name != "CuArray")
+    return std::nullopt;
+  std::vector<const ArgumentPart *> structs, unadapted;
+  for (const ArgumentPart *link : argument.chain)
+    if (link->kind == ArgumentPart::Kind::Struct && link->user)
+      (link->adapted ? structs : unadapted).push_back(link);
+  if (structs.empty() && unadapted.empty())
+    return std::nullopt;
+
+  std::vector<std::string> names;
+  names.reserve(unadapted.size());
+  for (const ArgumentPart *type : unadapted)
+    names.push_back(ticked(type->type.name));
+  const std::string owner = (unadapted.empty() ? structs : unadapted).back()->type.name;
+  const std::string problem =
+      unadapted.empty() ? "the Adapt rule of " + ticked(owner) + " leaves it out"
+                        : listed(names) + (names.size() == 1 ? " has" : " have") + " no Adapt rule";
+  Fault fault = argument.fault(
+      "missing-adapt", argument.describe() + " is still a CuArray on the GPU, because " + problem);
+  fault.key = "missing-adapt:" + owner;
+  for (const ArgumentPart *type : unadapted)
+    fault.remedies.emplace_back(remedy::AddAdaptRule{type->type.name});
+  fault.advice = "give the array's field a type parameter, and add " +
+                 ticked("Adapt.@adapt_structure " + owner);
+  return fault;
+}
+
+} // namespace kernlens::rules

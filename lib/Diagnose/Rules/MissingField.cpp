@@ -1,0 +1,38 @@
+// A struct has no field of the name that the code uses.
+#include "Rules.h"
+
+namespace kernlens::rules {
+
+Verdict missingField(const Site &site) {
+  const Statement *access = site.find([](const Statement &statement) {
+    return statement.field && !statement.field->declared && !statement.field->name.empty();
+  });
+  if (!access)
+    return std::nullopt;
+  const FieldAccess &field = *access->field;
+  const std::string owner = field.owner == "NamedTuple" ? "this named tuple" : ticked(field.owner);
+  Fault fault =
+      site.fault("missing-field", owner + " has no field " + ticked(field.name) + insideCall(site),
+                 {Anchor::Kind::Field, field.name});
+  fault.key = "missing-field:" + field.owner + "." + field.name;
+  std::vector<std::string> names;
+  std::ranges::transform(field.allNames, std::back_inserter(names), ticked);
+  fault.advice = names.empty() ? "it has no fields at all" : "its fields are " + listed(names);
+
+  // The field that starts the same way is the likeliest where no spelling is close.
+  std::optional<std::string> meant = nearestName(field.name, field.allNames);
+  const auto alike = [&](const std::string &name) {
+    const std::size_t shared = std::min<std::size_t>({3, name.size(), field.name.size()});
+    return name.compare(0, shared, field.name, 0, shared) == 0;
+  };
+  if (!meant && std::ranges::count_if(field.allNames, alike) == 1)
+    meant = *std::ranges::find_if(field.allNames, alike);
+  if (meant) {
+    fault.diagnostic.message += "; did you mean " + ticked(*meant) + "?";
+    fault.remedies = {
+        remedy::Rename{site.location().value_or(Location{}), field.name, *meant, true}};
+  }
+  return fault;
+}
+
+} // namespace kernlens::rules

@@ -1,0 +1,55 @@
+// A type depends on a value that is known only at run time.
+#include "Rules.h"
+#include "TypeParameter.h"
+
+namespace kernlens::rules {
+
+bool makesTypeAtRunTime(const Statement &statement) {
+  if (statement.kind != Statement::Kind::Call || statement.type.precision == Precision::Concrete)
+    return false;
+  const JuliaType &last = statement.operands.back().type;
+  if (statement.callee == "ntuple" || statement.callee == "Val")
+    return !last.constant && last.precision == Precision::Concrete;
+  // Lowering builds a closure's type from `typeof` its captures, which is not the user's choice.
+  return statement.callee == "apply_type" &&
+         std::ranges::any_of(statement.operands, [](const Operand &operand) {
+           return !operand.type.constant && operand.type.precision == Precision::Concrete;
+         });
+}
+
+std::string runTimeValueName(const Site &site) {
+  const auto search = [&](auto &self, const Statement &statement) -> std::string {
+    for (auto operand = statement.operands.rbegin(); operand != statement.operands.rend();
+         ++operand) {
+      if (operand->type.constant)
+        continue;
+      std::string name = nameOf(site.caller(), *operand);
+      if (name.empty() && operand->kind == Operand::Kind::Value)
+        name = self(self, site.caller().statements[operand->index]);
+      if (!name.empty())
+        return name;
+    }
+    return "";
+  };
+  return search(search, site.call());
+}
+
+Verdict runtimeTypeParameter(const Site &site) {
+  if (!site.find(makesTypeAtRunTime))
+    return std::nullopt;
+  const Statement &call = site.call();
+  const std::string name = call.callee == "apply_type"
+                               ? call.operands.at(1).type.constant.value_or("this type")
+                               : calleeName(call);
+  const std::string value = runTimeValueName(site);
+  Fault fault = site.faultAtCall("runtime-type-parameter",
+                                 "the type that " + ticked(name) + " gives depends on " +
+                                     (value.empty() ? "a value" : ticked(value)) +
+                                     ", which is known only at run time");
+  fault.diagnostic.label = "::" + call.type.text;
+  fault.remedies = {remedy::PassAsVal{site.location().value_or(Location{}), name}};
+  fault.advice = "make the `Val` on the host and take it as `::Val{N}`, or use a loop";
+  return fault;
+}
+
+} // namespace kernlens::rules

@@ -1,0 +1,47 @@
+// Host code reads or writes a device array one element at a time.
+#include "Rules.h"
+
+namespace kernlens {
+
+Fault diagnoseScalarIndexing(const std::string &operation, Script &script) {
+  const std::vector<Frame> &stack = script.stack();
+  const std::optional<Location> location = userLocation(stack);
+  std::vector<std::string> arrays, indexed;
+  for (const Variable &variable : script.variables())
+    if (contains(variable.type.text, "CuArray") || contains(variable.type.text, "CuVector") ||
+        contains(variable.type.text, "CuMatrix")) {
+      arrays.push_back(variable.name);
+      indexed.push_back(variable.name + "[");
+    }
+  std::string name = nameOnLine(script, location, indexed);
+  name = name.empty() ? nameOnLine(script, location, arrays) : name.substr(0, name.size() - 1);
+
+  const auto user = std::ranges::find_if(stack, &Frame::user);
+  const std::string callee =
+      user == stack.begin() || user == stack.end() ? operation : std::prev(user)->function;
+  const bool direct = isOneOf(callee, {"getindex", "setindex!", "iterate"});
+  const std::string array = name.empty() ? "a CuArray" : "the CuArray " + ticked(name);
+  const std::string verb = operation == "setindex!" ? " writes " : " reads ";
+
+  Fault fault;
+  fault.diagnostic = {.rule = "scalar-indexing",
+                      .message =
+                          (direct ? "the host" : ticked(callee) + ", which has no GPU method,") +
+                          verb + array + " one element at a time, which CUDA.jl refuses",
+                      .location = location,
+                      .trace = stack};
+  // One loop is one fault, however many of its lines index the array.
+  const bool inFunction =
+      user != stack.end() && user->function != "top-level scope" && !name.empty();
+  fault.key = "scalar-indexing:" + (inFunction ? user->file + ":" + user->function
+                                    : location ? placeText(*location)
+                                               : "");
+  fault.anchor =
+      name.empty() ? Anchor{Anchor::Kind::Call, callee} : Anchor{Anchor::Kind::Name, name};
+  fault.advice = "use a broadcast, `map` or a kernel; or copy it to the host with " +
+                 ticked("Array(" + (name.empty() ? "x" : name) + ")") +
+                 "; `CUDA.@allowscalar` permits a single access";
+  return fault;
+}
+
+} // namespace kernlens

@@ -1,0 +1,104 @@
+// Device code builds a string, prints or logs.
+#include "Rules.h"
+
+namespace kernlens::rules {
+namespace {
+
+bool prints(const Statement &call) {
+  return call.calleeModule.starts_with("Base") &&
+         isOneOf(calleeName(call),
+                 {"print", "println", "printstyled", "show", "display", "dump", "write", "flush"});
+}
+
+bool buildsString(const Statement &call) {
+  const bool base = call.calleeModule.starts_with("Base") || call.calleeModule == "Core" ||
+                    call.calleeModule == "Printf";
+  if (call.kind != Statement::Kind::Call || !base || call.field)
+    return false;
+  const std::string name = calleeName(call);
+  // `error("text")` compiles; with anything else it has to format its message.
+  if (name == "error")
+    return call.operands.size() != 2 || call.operands[1].type.name != "String";
+  const bool takesString = std::ranges::any_of(
+      call.operands, [](const Operand &operand) { return operand.type.name == "String"; });
+  return isOneOf(name, {"string", "repr", "sprint", "print_to_string", "format", "IOBuffer",
+                        "_assert_tostring"}) ||
+         (call.type.name == "String" && !call.type.constant && name != "getindex") ||
+         (takesString && isOneOf(name, {"parse", "tryparse", "Symbol"}));
+}
+
+/// The Base macro that the user's line expands, by the file that its statements come from. Not all
+/// of a macro's statements carry that file, so the whole line counts.
+std::string outputMacro(const Site &site) {
+  const std::optional<Location> &line = site.call().userLine;
+  for (const Statement &statement : site.caller().statements) {
+    if (!line || statement.userLine != line || statement.lines.back() == *line)
+      continue;
+    const std::string &file = statement.lines.back().file;
+    const auto named = [&](const std::vector<std::string> &macros) {
+      const std::string found = nameOnLine(site.kernel->script, line, macros);
+      return found.empty() ? macros.front() : found;
+    };
+    if (file.ends_with("logging.jl"))
+      return named({"@info", "@warn", "@error", "@debug", "@logmsg"});
+    if (file == "show.jl")
+      return "@show";
+    if (file == "timing.jl")
+      return named({"@time", "@timev", "@elapsed"});
+  }
+  return "";
+}
+
+Fault outputFault(const Site &site, const std::string &name) {
+  Fault fault = site.fault(
+      "string-or-io", ticked(name) + " writes through the host's I/O, which the GPU does not have",
+      {Anchor::Kind::Call, name});
+  fault.remedies = {remedy::PrintOnDevice{site.location().value_or(Location{}), name}};
+  fault.advice = "print numbers and literal text with `@cuprintln` or `@cushow`";
+  return fault;
+}
+
+Fault stringFault(const Site &site) {
+  const std::string name = calleeName(site.call());
+  const std::string written = nameOnLine(site.kernel->script, site.location(),
+                                         {"@printf", "@sprintf", "@assert", name, "error"});
+  if (written == "@printf")
+    return outputFault(site, written);
+  const std::string what = written == name || written == "@sprintf" ? ticked(written)
+                           : written.empty() ? "this interpolation (`string`)"
+                                             : "the message of this " + ticked(written);
+  Fault fault = site.faultAtCall("string-or-io",
+                                 what + " builds a String at run time, which the GPU cannot do");
+  fault.remedies = {remedy::PrintOnDevice{site.location().value_or(Location{}),
+                                          written == "@assert" ? written : name}};
+  fault.advice = "use a literal message with no `$`, and print values with `@cuprintln`";
+  return fault;
+}
+
+} // namespace
+
+Verdict stringOrIo(const Site &site) {
+  if (const std::string macro = outputMacro(site); !macro.empty())
+    return outputFault(site, macro);
+  if (prints(site.call()))
+    return outputFault(site, calleeName(site.call()));
+  return buildsString(site.call()) ? Verdict(stringFault(site)) : std::nullopt;
+}
+
+Verdict stringOrIoInLibrary(const Site &site) {
+  const auto handlesText = [](const Statement &statement) {
+    return prints(statement) || buildsString(statement) ||
+           (statement.kind == Statement::Kind::Call && statement.operands.size() > 1 &&
+            statement.operands[1].type.name == "String" &&
+            statement.type.precision != Precision::Never);
+  };
+  if (!site.find(handlesText))
+    return std::nullopt;
+  Fault fault = site.faultAtCall("string-or-io",
+                                 ticked(calleeName(site.call())) +
+                                     " works with strings or I/O, which the GPU does not have");
+  fault.advice = "do this on the host, and give the kernel numbers or an enum";
+  return fault;
+}
+
+} // namespace kernlens::rules

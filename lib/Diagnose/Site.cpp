@@ -1,0 +1,193 @@
+#include "Site.h"
+
+#include "kernlens/Model/Rules.h"
+#include "kernlens/Support/Text.h"
+
+namespace kernlens {
+namespace {
+
+/// The code between an array operation's kernel and the function that it applies.
+bool isScaffolding(const JuliaMethod &method) {
+  const std::string_view root = std::string_view(method.module).substr(0, method.module.find('.'));
+  return method.module == "Base.Broadcast" || root.starts_with("Kernlens") ||
+         isOneOf(root, {"CUDA", "CUDACore", "GPUArrays", "KernelAbstractions"});
+}
+
+bool isWordByte(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || c < 0; }
+
+Fault newFault(std::string rule, std::string message, Anchor anchor,
+               std::optional<Location> location) {
+  Fault fault;
+  fault.key = rule + ":" + (location ? placeText(*location) : message);
+  fault.diagnostic = {.rule = rule,
+                      .severity = findRule(rule)->severity,
+                      .message = std::move(message),
+                      .location = std::move(location)};
+  fault.anchor = std::move(anchor);
+  return fault;
+}
+
+} // namespace
+
+bool Investigation::userKernel() const {
+  return isOneOf(facts.origin, {"cuda", "kernelabstractions", "declared"});
+}
+
+std::vector<Frame> Investigation::trace(const Path &path) const {
+  std::vector<Frame> frames;
+  for (auto step = path.rbegin(); step != path.rend(); ++step) {
+    const Statement &current = statement(*step);
+    const Location &line = current.userLine ? *current.userLine : current.lines.front();
+    Frame &entry = frames.emplace_back(frame(*step).at(line.line));
+    entry.file = line.file;
+    entry.user = current.userLine.has_value();
+  }
+  return frames;
+}
+
+Fault Investigation::fault(std::string rule, std::string message, Anchor anchor) const {
+  std::optional<Location> location = launch();
+  if (!location && facts.method)
+    location = facts.method->location;
+  Fault result = newFault(std::move(rule), std::move(message), std::move(anchor), location);
+  result.diagnostic.launch = launch();
+  return result;
+}
+
+std::size_t Site::entry() const {
+  for (std::size_t index = path.size(); index-- > 0;)
+    if (kernel->statement(path[index]).userLine)
+      return index;
+  std::size_t index = 0;
+  while (index + 1 < path.size() && isScaffolding(kernel->frame(path[index + 1]).method))
+    ++index;
+  return index;
+}
+
+const Statement *Site::find(const std::function<bool(const Statement &)> &test) const {
+  for (std::size_t index = path.size(), top = entry(); index-- > top;)
+    if (const Statement &statement = kernel->statement(path[index]); test(statement))
+      return &statement;
+  return nullptr;
+}
+
+Site Site::upTo(std::size_t index) const {
+  return {kernel, Path(path.begin(), path.begin() + static_cast<std::ptrdiff_t>(index) + 1)};
+}
+
+std::optional<Location> Site::location() const {
+  return call().userLine ? call().userLine : kernel->launch();
+}
+
+Fault Site::fault(std::string rule, std::string message, Anchor anchor) const {
+  Fault result = newFault(std::move(rule), std::move(message), std::move(anchor), location());
+  result.diagnostic.trace = kernel->trace(path);
+  result.diagnostic.launch = kernel->launch();
+  return result;
+}
+
+Fault Site::faultAtCall(std::string rule, std::string message) const {
+  return fault(std::move(rule), std::move(message), {Anchor::Kind::Call, calleeName(call())});
+}
+
+std::vector<std::string> BadArgument::fields() const {
+  std::vector<std::string> names;
+  for (const ArgumentPart *link : std::span(chain).subspan(1))
+    names.push_back(link->name);
+  return names;
+}
+
+std::optional<int> BadArgument::position() const {
+  const int hidden = kernel->facts.origin == "kernelabstractions" ? 2 : 1;
+  return kernel->userKernel() && index >= hidden ? std::optional(index - hidden) : std::nullopt;
+}
+
+std::string BadArgument::describe() const {
+  // Inside an array operation, the names above the user's own closure or struct are the library's.
+  auto start = chain.begin();
+  if (!position())
+    start = std::ranges::find_if(chain, [](const ArgumentPart *link) { return link->user; });
+  std::string path = position() ? (*start)->name : "";
+  for (auto link = start; link != chain.end() && link + 1 != chain.end(); ++link) {
+    const std::string &field = link[1]->name;
+    const bool numbered = std::isdigit(static_cast<unsigned char>(field.front())) != 0;
+    path += numbered ? "[" + field + "]" : (path.empty() ? "" : ".") + field;
+  }
+
+  std::vector<std::string> sameType;
+  for (const Variable &variable : kernel->script.variables())
+    if (variable.type.text == part().type.text && !variable.name.empty())
+      sameType.push_back(variable.name);
+  const std::string passed = nameOnLine(kernel->script, kernel->launch(), sameType);
+  if (path.empty())
+    return !passed.empty() ? ticked(passed)
+           : position()    ? "argument " + std::to_string(*position() + 1)
+                           : "an operand";
+  const std::string kind = position()                                      ? "argument "
+                           : (*start)->kind == ArgumentPart::Kind::Closure ? "the captured "
+                                                                           : "the field ";
+  return kind + ticked(path) +
+         (passed.empty() || passed == path ? "" : " (" + ticked(passed) + " on the host)");
+}
+
+Fault BadArgument::fault(std::string rule, std::string message) const {
+  const Anchor anchor =
+      position() ? Anchor{Anchor::Kind::LaunchArgument, "", *position()} : Anchor{};
+  Fault result = kernel->fault(std::move(rule), std::move(message), anchor);
+  result.key += ":" + std::to_string(index);
+  if (position())
+    result.diagnostic.label = "::" + chain.front()->type.text;
+  return result;
+}
+
+std::string nameOf(const InferenceFrame &frame, const Operand &operand) {
+  if (operand.kind == Operand::Kind::Literal)
+    return "";
+  if (operand.kind != Operand::Kind::Value)
+    return operand.text;
+  const Statement &source = frame.statements.at(operand.index);
+  if (source.field)
+    return source.field->owner == "Box" ? nameOf(frame, source.operands.at(1)) : source.field->name;
+  return source.kind == Statement::Kind::Read ? nameOf(frame, source.operands.at(0)) : "";
+}
+
+std::string calleeName(const Statement &call) {
+  const bool keywords = call.callee == "kwcall" && call.operands.size() > 2;
+  return keywords ? call.operands[2].type.constant.value_or(call.callee) : call.callee;
+}
+
+std::string callText(const Statement &call) {
+  const bool keywords = call.callee == "kwcall" && call.operands.size() > 2;
+  std::vector<std::string> types;
+  for (const Operand &operand : std::span(call.operands).subspan(keywords ? 3 : 1))
+    types.push_back("::" + operand.type.text);
+  const std::string name = calleeName(call);
+  const bool callable =
+      name.empty() || (!call.operands[0].type.constant && call.operands[0].type.text != name);
+  return (callable ? "(::" + call.operands[0].type.text + ")" : name) + "(" + joined(types) +
+         (keywords ? "; …)" : ")");
+}
+
+std::string nameOnLine(Script &script, const std::optional<Location> &location,
+                       const std::vector<std::string> &names) {
+  const std::string line = location ? script.sourceLine(*location) : "";
+  for (const std::string &name : names)
+    for (auto at = line.find(name); at != std::string::npos && !name.empty();
+         at = line.find(name, at + 1))
+      if ((at == 0 || !isWordByte(line[at - 1])) &&
+          !(isWordByte(name.back()) && isWordByte(line[at + name.size()])))
+        return name;
+  return "";
+}
+
+std::string placeText(const Location &location) {
+  return location.file + ":" + std::to_string(location.line);
+}
+
+std::optional<Location> userLocation(const std::vector<Frame> &trace) {
+  const auto found =
+      std::ranges::find_if(trace, [](const Frame &frame) { return frame.user && frame.line > 0; });
+  return found == trace.end() ? std::nullopt : std::optional(Location{found->file, found->line});
+}
+
+} // namespace kernlens
