@@ -17,6 +17,7 @@ struct Command {
   Action run;
 };
 
+Command addCheck(CLI::App &app);
 Command addCompletions(CLI::App &app);
 Command addExplain(CLI::App &app);
 Command addMan(CLI::App &app);

@@ -4,6 +4,9 @@
 #include "kernlens/Support/Text.h"
 
 #include <CLI/CLI.hpp>
+#include <llvm/ADT/StringRef.h>
+
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <iostream>
@@ -19,9 +22,19 @@ constexpr std::pair<const char *, Format> formatNames[] = {
 /// The errno of the first write to standard output that failed.
 int outputFailure = 0;
 
+std::atomic<bool> statusShown = false;
+
+bool obeysEscapes(int descriptor) {
+  return isatty(descriptor) && environmentVariable("TERM") != "dumb";
+}
+
 bool terminalWantsColor() {
-  return isatty(STDOUT_FILENO) && environmentVariable("NO_COLOR").value_or("").empty() &&
-         environmentVariable("TERM") != "dumb";
+  return obeysEscapes(STDOUT_FILENO) && environmentVariable("NO_COLOR").value_or("").empty();
+}
+
+void eraseStatus() {
+  if (statusShown.exchange(false))
+    std::cerr << "\r\x1b[K";
 }
 
 } // namespace
@@ -67,14 +80,41 @@ std::optional<Format> formatNamed(std::string_view name) {
 }
 
 bool printOut(std::string_view text) {
+  eraseStatus();
   if (!(std::cout << text << std::flush) && outputFailure == 0)
     outputFailure = errno != 0 ? errno : EIO;
   return outputFailure == 0;
 }
 
 void printNotice(std::string_view text) {
-  // On a terminal, first erase the line that a progress counter may occupy.
-  std::cerr << (isatty(STDERR_FILENO) ? "\r\x1b[K" : "") + ("kernlens: " + printable(text) + "\n");
+  eraseStatus();
+  std::cerr << "kernlens: " + printable(text) + "\n";
+}
+
+void showStatus(std::string_view text) {
+  // Short enough not to wrap, since only one row is erased.
+  constexpr std::size_t width = 72;
+  if (!obeysEscapes(STDERR_FILENO))
+    return;
+  eraseStatus();
+  std::cerr << shortened(printable(text), width);
+  statusShown = true;
+}
+
+void clearScreen() {
+  if (obeysEscapes(STDOUT_FILENO))
+    printOut("\x1b[H\x1b[2J");
+}
+
+void printVerbatim(std::string_view text) {
+  if (!isatty(STDOUT_FILENO)) {
+    printOut(text);
+    return;
+  }
+  for (llvm::StringRef rest = text, line; !rest.empty();) {
+    std::tie(line, rest) = rest.split('\n');
+    printOut(printable(line.rtrim('\r')) + "\n");
+  }
 }
 
 // A handler, because children would inherit SIG_IGN.

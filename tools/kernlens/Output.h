@@ -36,6 +36,15 @@ bool printOut(std::string_view text);
 /// Writes one printable line to standard error, after "kernlens: ". Any thread may call it.
 void printNotice(std::string_view text);
 
+/// On a terminal, shows a line on standard error until anything else is printed.
+void showStatus(std::string_view text);
+
+/// Clears the terminal, if standard output is one.
+void clearScreen();
+
+/// Writes a file's own text, such as a patch: byte for byte, but only as text to a terminal.
+void printVerbatim(std::string_view text);
+
 /// Lets a write to a closed pipe fail, where it would end the program before it has cleaned up.
 void surviveClosedPipes();
 

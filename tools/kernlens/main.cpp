@@ -17,6 +17,7 @@ namespace {
 std::vector<cli::Command> addCommands(CLI::App &app) {
   return {
       // One row per subcommand, in the order of --help.
+      cli::addCheck(app),
       cli::addExplain(app),
       cli::addRules(app),
       cli::addCompletions(app),

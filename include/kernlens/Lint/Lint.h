@@ -9,6 +9,7 @@ namespace kernlens {
 struct LintHooks {
   /// Checks one input. It is called from several threads at once.
   std::function<Report(const std::string &input, const CheckOptions &)> check;
+  /// Needed where an input is a folder.
   std::function<bool(const std::string &folder, const CheckOptions &)> isWhole;
   /// Optional: receives, in the order of the inputs, what each adds to the report.
   std::function<void(const Report &part)> onPart;

@@ -1,0 +1,50 @@
+#include "kernlens/Serve/Fixer.h"
+
+#include "kernlens/Lint/Lint.h"
+#include "kernlens/Support/Files.h"
+
+#include <algorithm>
+
+namespace kernlens {
+
+void Fixer::propose(const FileChange &change) {
+  const auto earlier = std::ranges::find(proposed, change.path, &FileChange::path);
+  if (earlier == proposed.end())
+    proposed.push_back(change);
+  else
+    earlier->after = change.after;
+}
+
+Report Fixer::check(const std::string &input, const CheckOptions &options) {
+  const Checker checkWith = [&](const Buffers &edited) {
+    CheckOptions trial = options;
+    trial.buffers.clear();
+    for (const auto &[path, text] : options.buffers)
+      trial.buffers[displayPath(path)] = text;
+    for (const FileChange &change : proposed)
+      trial.buffers[change.path] = change.after;
+    for (const auto &[path, text] : edited)
+      trial.buffers[path] = text;
+    Report report = checker.check(input, trial);
+    withholdIgnoredFixes(report, policy);
+    return report;
+  };
+  Repair result = repair(checkWith({}), checkWith);
+  if (mode == Mode::Propose) {
+    for (const FileChange &change : result.changes)
+      propose(change);
+    return std::move(result.before);
+  }
+  try {
+    writeChanges(result.changes);
+  } catch (const Error &error) {
+    result.before.inputs.at(0).stopped = Stop{error.what(), error.location};
+    return std::move(result.before);
+  }
+  result.after.fixed = std::move(result.mended);
+  for (Diagnostic &mended : result.after.fixed)
+    mended.kernels.clear();
+  return std::move(result.after);
+}
+
+} // namespace kernlens

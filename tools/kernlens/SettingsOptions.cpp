@@ -1,0 +1,50 @@
+#include "SettingsOptions.h"
+
+#include "JuliaOptions.h"
+
+#include <CLI/CLI.hpp>
+
+namespace kernlens::cli {
+
+void SettingsOptions::addTo(CLI::App &command) {
+  parser = &command;
+  addCheckOptions(command, given.check);
+  CLI::Option *file =
+      command.add_option("--config", given.file, "Settings (default: the nearest .kernlens.toml)")
+          ->type_name("FILE");
+  command.add_flag("--no-config", noFile, "Read no settings file")->excludes(file);
+  command.add_option("--exclude", patterns, "Leave matching paths out of folders; may be repeated")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  command
+      .add_option("--baseline", given.policy.baseline, "Report only what this file does not list")
+      ->type_name("FILE");
+  command.add_flag("--warnings-as-errors", given.policy.warningsAsErrors, "Fail on warnings too");
+}
+
+Settings SettingsOptions::resolve(const std::vector<std::string> &inputs) const {
+  const std::string file = noFile || !given.file.empty() ? given.file : findSettingsFile(inputs);
+  Settings settings = file.empty() ? Settings() : readSettings(file);
+  const CheckOptions written = std::exchange(settings.check, given.check);
+  const auto unlessGiven = [&](const char *flag, auto member) {
+    if (parser->count(flag) == 0)
+      settings.check.*member = written.*member;
+  };
+  unlessGiven("--runtime", &CheckOptions::runtime);
+  unlessGiven("--project", &CheckOptions::project);
+  unlessGiven("--target", &CheckOptions::target);
+  unlessGiven("--arch", &CheckOptions::arch);
+  unlessGiven("--no-run", &CheckOptions::run);
+  unlessGiven("--timeout", &CheckOptions::timeout);
+  if (parser->count("--baseline") > 0)
+    settings.policy.baseline = given.policy.baseline;
+  if (parser->count("--warnings-as-errors") > 0)
+    settings.policy.warningsAsErrors = given.policy.warningsAsErrors;
+  for (const std::string &pattern : patterns)
+    settings.exclusions.push_back({".", pattern});
+  if (!inputs.empty())
+    settings.inputs = inputs;
+  return settings;
+}
+
+} // namespace kernlens::cli
