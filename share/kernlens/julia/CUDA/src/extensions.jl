@@ -14,9 +14,9 @@ end
 const EXTENSIONS = Dict{Base.PkgId,Expr}(
     STATISTICS => quote
         Package._mean(f::Any, a::CuArray, dims::Dims) where {Dims} = CUDA.device_mean(f, a, dims)
-        CUDA.@on_host Package.varm(a::CuArray, means::CuArray)
-        CUDA.@on_host Package.cov(a::CuMatrix)
-        CUDA.@on_host Package.cor(a::CuMatrix)
+        CUDA.@on_host Package.varm(a::CuArray, means::CuArray; options...)
+        CUDA.@on_host Package.cov(a::CuMatrix; options...)
+        CUDA.@on_host Package.cor(a::CuMatrix; options...)
     end,
     STATIC_ARRAYS => quote
         KernlensDevice.@device_override @noinline function Package.dimension_mismatch_fail(

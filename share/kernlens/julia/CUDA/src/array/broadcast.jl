@@ -140,8 +140,8 @@ Base.@nospecializeinfer function common_part(@nospecialize(arrays::Tuple))
     return map(a -> view(vec(a), 1:count), arrays)
 end
 
-Base.@nospecializeinfer function Base.map(@nospecialize(f::Any), @nospecialize(a::AnyCuArray),
-                                          @nospecialize(others::AnyCuArray...))
+Base.@nospecializeinfer function Base.map(@nospecialize(f::Any), @nospecialize(a::UsualCuArray),
+                                          @nospecialize(others::UsualCuArray...))
     return evaluate(:map, lazy_map(f, common_part((a, others...))))
 end
 

@@ -33,20 +33,19 @@ function Base.append!(a::CuVector, items::Union{AbstractVector,Tuple})
     return copyto!(resize!(a, length(a) + length(tail)), start, tail, 1, length(tail))
 end
 
-@on_host Base.fill!(a::AnyCuArray, value::Any)
+@on_host Base.fill!(a::UsualCuArray, value::Any)
 @on_host Base.clamp!(a::AnyCuArray, low::Any, high::Any)
 
 @on_host Base.permutedims!(dest::CuArray, source::AnyCuArray, order::Any)
-@on_host Base.repeat(a::AnyCuArray)
-@on_host Base.reverse(a::AnyCuArray)
-@on_host Base.reverse!(a::AnyCuArray)
-@on_host Base.reverse(a::AnyCuVector)
-@on_host Base.reverse!(a::AnyCuVector)
-@on_host Base.reverse(a::AnyCuVector, first::Integer, last::Integer)
-@on_host Base.reverse!(a::AnyCuVector, first::Integer, last::Integer)
+@on_host Base.repeat(a::AnyCuArray; options...)
 @on_host Base.vcat(x::Number, a::CuArray)
 @on_host Base.hcat(x::Number, a::CuArray)
 
-@on_host Base.:(==)(a::AnyCuArray, b::AnyCuArray)
-@on_host Base.isequal(a::AnyCuArray, b::AnyCuArray)
-@on_host Base.isapprox(a::AnyCuArray, b::AnyCuArray)
+for f in (:reverse, :reverse!)
+    @eval @on_host Base.$f(a::AnyCuVector, first::Integer, last::Integer)
+end
+@on_host Base._reverse!(a::CuArray{<:Any,N}, dims::NTuple{M,Int}) where {N,M}
+
+@on_host Base.:(==)(a::UsualCuArray, b::UsualCuArray)
+@on_host Base.isequal(a::UsualCuArray, b::UsualCuArray)
+@on_host Base.isapprox(a::AnyCuArray, b::AnyCuArray; options...)

@@ -30,6 +30,15 @@ const StridedCuArray{T,N} =
 const WrappedCuArray{T,N} = Adapt.WrappedArray{T,N,CuArray,CuArray{T,N}}
 const AnyCuArray{T,N} = Union{CuArray{T,N},WrappedCuArray{T,N}}
 
+"""
+A device array or one of its usual wrappers. Loading a method costs time for each pair of a type in its
+signature and an existing method, so functions with many methods take this instead of `AnyCuArray`.
+"""
+const UsualCuArray{T,N} = Union{
+    CuArray{T,N},SubArray{T,N,<:CuArray},Adjoint{T,<:CuArray},Transpose{T,<:CuArray},
+    PermutedDimsArray{T,N,<:Any,<:Any,<:CuArray},
+    Base.ReshapedArray{T,N,<:SubArray{T,<:Any,<:CuArray}}}
+
 for family in (:Cu, :DenseCu, :StridedCu, :AnyCu)
     array = Symbol(family, :Array)
     @eval const $(Symbol(family, :Vector)){T} = $array{T,1}

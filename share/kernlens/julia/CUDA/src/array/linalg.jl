@@ -28,10 +28,13 @@ for product! in (:generic_trimatmul!, :generic_mattrimul!, :generic_trimatdiv!, 
                                            a::CuMatrix{T}, b::$B{T}) where {T<:BlasFloat}
 end
 
-@on_host LinearAlgebra.dot(x::StridedCuArray, y::StridedCuArray)
+@on_host LinearAlgebra.dot(x::CuArray, y::CuArray)
 @on_host LinearAlgebra.dot(x::CuVector, a::CuMatrix, y::CuVector)
 for Float in (BlasReal, BlasComplex)
-    @eval @on_host LinearAlgebra.dot(x::StridedCuArray{T}, y::StridedCuArray{T}) where {T<:$Float}
+    @eval @on_host LinearAlgebra.dot(x::CuArray{T}, y::CuArray{T}) where {T<:$Float}
+end
+for (f, T) in ((:dot, Float32), (:dot, Float64), (:dotc, ComplexF32), (:dotc, ComplexF64))
+    @eval @on_host BLAS.$f(x::StridedCuArray{$T}, y::StridedCuArray{$T})
 end
 
 @on_host LinearAlgebra.axpy!(a::Any, x::CuArray, y::CuArray)
@@ -48,7 +51,7 @@ end
 @on_host LinearAlgebra.norm(a::CuArray, p::Real)
 @on_host LinearAlgebra.opnorm(a::CuMatrix, p::Real)
 @on_host LinearAlgebra.kron(a::CuVector, b::CuVector)
-@on_host LinearAlgebra.kron(a::FullMatrix, b::FullMatrix)
+@on_host LinearAlgebra.kron(a::CuMatrix, b::CuMatrix)
 @on_host LinearAlgebra.diagm(v::CuVector)
 @on_host LinearAlgebra.diagm(m::Integer, n::Integer, v::CuVector)
 @on_host Base.:+(a::CuMatrix, s::UniformScaling)
@@ -62,9 +65,12 @@ for f in (:tril!, :triu!, :istril, :istriu)
     @eval @on_host LinearAlgebra.$f(a::CuMatrix, k::Integer)
 end
 
-for f in (:tr, :issymmetric, :ishermitian, :isone, :one, :oneunit, :inv, :lu, :lu!, :cholesky,
-          :cholesky!, :svd, :svd!, :svdvals, :eigen, :eigvals, :eigvecs)
+for f in (:tr, :issymmetric, :ishermitian, :isone, :one, :oneunit, :inv, :svdvals, :eigen, :eigvals,
+          :eigvecs)
     @eval @on_host LinearAlgebra.$f(a::CuMatrix)
+end
+for f in (:lu, :lu!, :cholesky, :cholesky!, :svd, :svd!)
+    @eval @on_host LinearAlgebra.$f(a::CuMatrix; options...)
 end
 for f in (:cholesky, :eigen, :eigvals, :eigvecs, :inv), Mirror in (Symmetric, Hermitian)
     @eval @on_host LinearAlgebra.$f(a::$Mirror{<:Real,<:CuMatrix})

@@ -80,19 +80,21 @@ Base.@nospecializeinfer function on_host(@nospecialize(f::Any), @nospecialize(ar
 end
 
 """
-    @on_host f(a::A, b::B...) [where ...]
+    @on_host f(a::A, b::B...; options...) [where ...]
 
-Define that method as a call of `on_host`, with any keywords passed on. Every argument needs a name.
+Define that method as a call of `on_host` with the same arguments. Every argument needs a name.
 """
 macro on_host(signature::Expr)
-    signature = copy(signature)
     call = signature
     while call.head === :where
         call = call.args[1]
     end
-    forwarded(argument::Expr) =
-        argument.head === :... ? :($(forwarded(argument.args[1]))...) : argument.args[1]
-    forward = :($on_host($(call.args[1]), $(map(forwarded, call.args[2:end])...); options...))
-    insert!(call.args, 2, Expr(:parameters, :(options...)))
+    f, arguments = call.args[1], call.args[2:end]
+    keywords = filter(argument -> argument.head === :parameters, arguments)
+    values = map(argument_value, setdiff(arguments, keywords))
+    forward = Expr(:call, on_host, keywords..., f, values...)
     return esc(Expr(:function, signature, Expr(:block, __source__, :(@nospecialize), forward)))
 end
+
+argument_value(argument::Expr) =
+    argument.head === :... ? :($(argument_value(argument.args[1]))...) : argument.args[1]
