@@ -13,7 +13,7 @@ Core.eval(Device, :(using Statistics))
         (issymmetric(s), istriu(s), Array(Diagonal(x)), Array(Symmetric(s)), Array(UpperTriangular(s)))
         (s \ x, s \ s, inv(s), UpperTriangular(s) \ x, Diagonal(x) \ x, lu(s) \ x, cholesky(s) \ x)
         (svd(m).S, svdvals(m), eigvals(Symmetric(s)), eigen(Symmetric(s)).values, lu(s).p)
-        (mean(v), mean(abs, v), mean(m; dims=1), var(v), std(v), var(m; dims=2), cov(s), cor(s))
+        (mean(v), mean(abs, v), mean(m; dims=1), var(v), std(v), std(m; dims=2), cov(s), cor(s))
     end)
 
     @testset "a host operand is refused" begin

@@ -40,7 +40,7 @@ function (kernel::KA.Kernel{CUDABackend})(args::Any...; ndrange::Any=nothing,
         push!(converted, cudaconvert(getfield(args, position)))
     end
     f = cudaconvert(kernel.f)
-    compiled = KernlensDevice.compile(f, Tuple{map(Core.Typeof, converted)...};
+    compiled = KernlensDevice.compile(f, KernlensDevice.signature_of(converted);
                                       name=KA.kernel_name(kernel), origin=:kernelabstractions,
                                       kernel.backend.always_inline)
     blocks, threads = prod(layout.groups)::Int, prod(layout.workgroup)::Int

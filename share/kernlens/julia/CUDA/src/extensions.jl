@@ -15,6 +15,7 @@ const EXTENSIONS = Dict{Base.PkgId,Expr}(
     STATISTICS => quote
         Package._mean(f::Any, a::CuArray, dims::Dims) where {Dims} = CUDA.device_mean(f, a, dims)
         CUDA.@on_host Package.varm(a::CuArray, means::CuArray; options...)
+        CUDA.@on_host Package.sqrt!(a::CuArray)
         CUDA.@on_host Package.cov(a::CuMatrix; options...)
         CUDA.@on_host Package.cor(a::CuMatrix; options...)
     end,

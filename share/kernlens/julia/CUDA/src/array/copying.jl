@@ -44,7 +44,7 @@ end
 for f in (:reverse, :reverse!)
     @eval @on_host Base.$f(a::AnyCuVector, first::Integer, last::Integer)
 end
-@on_host Base._reverse!(a::CuArray{<:Any,N}, dims::NTuple{M,Int}) where {N,M}
+@on_host Base._reverse!(a::UsualCuArray{<:Any,N}, dims::NTuple{M,Int}) where {N,M}
 
 @on_host Base.:(==)(a::UsualCuArray, b::UsualCuArray)
 @on_host Base.isequal(a::UsualCuArray, b::UsualCuArray)

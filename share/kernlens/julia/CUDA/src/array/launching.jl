@@ -19,10 +19,10 @@ Have `kernel` judged and run by at least `count` threads, as the array operation
 Base.@nospecializeinfer function run_kernel(origin::Symbol, @nospecialize(kernel::Function),
                                             count::Int, arguments::Vector{Any},
                                             @nospecialize(owners::Any))
-    values = (arguments...,)
-    compiled = KernlensDevice.compile(kernel, typeof(values); name=String(origin), origin)
+    compiled = KernlensDevice.compile(kernel, KernlensDevice.signature_of(arguments);
+                                      name=String(origin), origin)
     threads = min(count, THREADS_PER_BLOCK)
-    GC.@preserve owners KernlensDevice.launch(compiled, kernel, values; threads,
+    GC.@preserve owners KernlensDevice.launch(compiled, kernel, arguments; threads,
                                               blocks=cld(count, threads))
     return nothing
 end
@@ -42,7 +42,8 @@ Report that the operation `origin` would give elements of type `result`, and thr
 function and the device values that compute one element.
 """
 function refuse(origin::Symbol, @nospecialize(result::Type), call::Vector{Any})
-    KernlensHooks.refused(origin, typeof((call...,)), result, KernlensDevice.method_table)
+    KernlensHooks.refused(origin, KernlensDevice.signature_of(call), result,
+                          KernlensDevice.method_table)
 end
 
 "The type that inference finds for `f` on arguments of the given types."

@@ -34,6 +34,8 @@ end
 
 Random.rand!(rng::RNG, a::AnyCuArray) = on_host(Random.rand!, rng.source, a)
 Random.randn!(rng::RNG, a::AnyCuArray; options...) = on_host(normal!, rng.source, a; options...)
+@on_host Random.rand!(rng::Random.AbstractRNG, a::AnyCuArray)
+@on_host Random.randn!(rng::Random.AbstractRNG, a::AnyCuArray)
 Random.rand!(a::AnyCuArray) = Random.rand!(DEFAULT_RNG, a)
 Random.randn!(a::AnyCuArray; options...) = Random.randn!(DEFAULT_RNG, a; options...)
 
