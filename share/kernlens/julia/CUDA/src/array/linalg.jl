@@ -47,6 +47,7 @@ end
 @on_host LinearAlgebra.lmul!(x::Number, a::StridedCuArray)
 @on_host LinearAlgebra.rmul!(a::CuMatrix, d::CuDiagonal)
 @on_host LinearAlgebra.lmul!(d::CuDiagonal, a::CuVecOrMat)
+@on_host LinearAlgebra.norm(a::StridedCuArray)
 @on_host LinearAlgebra.norm(a::StridedCuArray, p::Real)
 @on_host LinearAlgebra.opnorm(a::CuMatrix, p::Real)
 @on_host LinearAlgebra.kron(a::CuVector, b::CuVector)
@@ -79,6 +80,18 @@ end
 for flip! in (:transpose!, :adjoint!), Dest in (CuMatrix, Matrix)
     @eval @on_host LinearAlgebra.$flip!(dest::$Dest, source::StridedCuMatrix)
     @eval @on_host LinearAlgebra.$flip!(dest::$Dest, source::StridedCuVector)
+end
+
+# Julia 1.12 copies triangles with LAPACK, and has a method of its own for copying a transpose.
+@static if VERSION >= v"1.11"
+    @on_host LinearAlgebra.copytrito!(dest::CuMatrix{T}, source::CuMatrix{T},
+                                      uplo::AbstractChar) where {T<:BlasFloat}
+    @on_host LinearAlgebra.copytrito!(dest::CuMatrix, source::CuMatrix, uplo::AbstractChar)
+    for Dest in (Matrix, AnyCuMatrix)
+        @eval Base.copyto_unaliased!(::IndexStyle, dest::$Dest, ::IndexCartesian,
+                                     source::AdjOrTrans{<:Any,<:CuMatrix}) =
+            on_host(copyto!, dest, source)
+    end
 end
 
 for A in (FullMatrix, CuHermOrSym, CuDiagonal, CuTriangle, CuUnitTriangle), B in (CuVector, CuMatrix)
