@@ -2,6 +2,7 @@
 
 #include "kernlens/Support/Paths.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace kernlens {
@@ -59,16 +60,10 @@ Report Tally::addUnusedIgnores() {
 
   Report warnings{.sources = sum.sources};
   for (const Input &input : sum.inputs)
-    for (const std::string &file : input.files) {
-      if (!skipped.insert(realPath(file)).second)
-        continue;
-      for (Diagnostic &found : comments.unused(file, warnings.sources)) {
-        if (!input.complete)
-          found.notes.emplace_back(
-              "the script did not run to its end; the rest of it may need this");
-        warnings.diagnostics.push_back(std::move(found));
-      }
-    }
+    for (const std::string &file : input.files)
+      if (skipped.insert(realPath(file)).second)
+        std::ranges::move(comments.unused(file, warnings.sources),
+                          std::back_inserter(warnings.diagnostics));
   return add(std::move(warnings));
 }
 

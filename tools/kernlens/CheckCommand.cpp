@@ -109,14 +109,16 @@ private:
     Settings settings = load();
     settings.policy.baseline.clear();
     const Report report = lintCold(settings);
-    if (Report{report.inputs, report.kernels}.exitCode() != 0) {
-      printNotice("the baseline was not written, because not everything could be analysed");
-      return finish(report);
+    // The findings are accepted, so only what was not analysed decides the exit code.
+    const int code = Report{report.inputs, report.kernels}.exitCode();
+    if (code != 0 && std::filesystem::exists(newBaseline)) {
+      printNotice(newBaseline + " is left as it is, because not everything could be analysed");
+    } else {
+      const std::size_t count = Baseline::write(newBaseline, report);
+      printNotice(std::format("wrote {} to {}", counted(count, "finding"), newBaseline));
     }
-    const std::size_t count = Baseline::write(newBaseline, report);
-    printNotice(std::format("wrote {} to {}", counted(count, "finding"), newBaseline));
     finish(report);
-    return 0;
+    return code;
   }
 
   int runFix() const {
