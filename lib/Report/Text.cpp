@@ -7,7 +7,7 @@
 namespace kernlens {
 namespace {
 
-constexpr std::size_t mostDiagnostics = 100, mostLines = 12, mostEditedLines = 4, mostFixes = 3;
+constexpr std::size_t mostDiagnostics = 100, mostLines = 12, mostEditedLines = 4, mostFixes = 1;
 constexpr std::size_t mostKernelNames = 4, longestText = 500;
 
 class TextWriter {
@@ -18,10 +18,14 @@ public:
   std::string write() && {
     for (const Diagnostic &found : report.fixed)
       mended(found);
-    const std::size_t shown = limited(report.diagnostics.size(), mostDiagnostics);
-    for (std::size_t index = 0; index < shown; ++index)
-      diagnostic(report.diagnostics[index]);
-    if (const std::size_t rest = report.diagnostics.size() - shown)
+    // An exception for want of an invalid kernel's results tells nothing new.
+    const bool hideEffects = !options.all && report.count(Severity::Error) > 0;
+    std::size_t count = 0;
+    for (const Diagnostic &found : report.diagnostics)
+      if (!(hideEffects && found.rule == "host-exception" && found.severity == Severity::Note))
+        if (++count <= mostDiagnostics || options.all)
+          diagnostic(found);
+    if (const std::size_t rest = count - limited(count, mostDiagnostics))
       out += std::format("… and {} (--all shows them)\n\n", counted(rest, "more diagnostic"));
     for (const Input &input : report.inputs)
       if (input.stopped)

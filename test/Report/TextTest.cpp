@@ -81,18 +81,28 @@ TEST_CASE("a very long line is cut around the caret") {
 
 TEST_CASE("notes, advice and edits of several lines are aligned") {
   Report report = samples::heat();
+  report.diagnostics[0].symptoms.clear();
   report.diagnostics[0].notes = {"candidates:\nf(::Int)"};
   report.diagnostics[0].fixes = {
       {"add both",
        {{"heat.jl", 2, 1, 2, 1, "using Adapt\n"}, {"heat.jl", 3, 15, 3, 20, "1"}},
        true},
       {"pass it as an argument"}};
-  CHECK_THAT(render(report, {}), ContainsSubstring("  note: candidates:\n"
-                                                   "        f(::Int)\n"
-                                                   "  fix (verified): add both\n"
-                                                   "                  heat.jl:2  using Adapt\n"
-                                                   "                  heat.jl:3  diffusivity = 1\n"
-                                                   "   or: pass it as an argument\n"));
+  CHECK_THAT(render(report, {.all = true}),
+             ContainsSubstring("  note: candidates:\n"
+                               "        f(::Int)\n"
+                               "  fix (verified): add both\n"
+                               "                  heat.jl:2  using Adapt\n"
+                               "                  heat.jl:3  diffusivity = 1\n"
+                               "   or: pass it as an argument\n"));
+}
+
+TEST_CASE("alternative fixes and an error's effects on the host are shown only with all") {
+  Report report = samples::heat();
+  report.diagnostics[0].fixes.push_back({"pass it as an argument"});
+  report.diagnostics.push_back({"host-exception", Severity::Note, "an assertion failed"});
+  CHECK(render(report, {}) == render(samples::heat(), {}));
+  CHECK_THAT(render(report, {.all = true}), ContainsSubstring("note[host-exception]"));
 }
 
 TEST_CASE("the only escapes are kernlens's own colours") {
