@@ -30,6 +30,23 @@ std::string coordinates(const Json &index) {
   return values.at(0) == 0 ? "" : std::format("({}, {}, {})", values[0], values[1], values[2]);
 }
 
+/// Makes the paths from debug information agree with those from the probe.
+void respell(KernelEvidence &evidence) {
+  const auto respellTrace = [](std::vector<Frame> &trace) {
+    for (Frame &frame : trace) {
+      const bool absolute = frame.file.starts_with('/');
+      const std::string shown = sourcePath(frame.file);
+      frame.user = frame.user && absolute && shown == displayPath(frame.file);
+      frame.file = shown;
+    }
+  };
+  for (Cascade &cascade : evidence.cascades)
+    for (Symptom &symptom : cascade.symptoms)
+      respellTrace(symptom.trace);
+  for (Hazard &hazard : evidence.hazards)
+    respellTrace(hazard.trace);
+}
+
 class ScriptCheck {
 public:
   ScriptCheck(const CheckOptions &options, Probe &probe, ScriptObserver &observer)
@@ -132,6 +149,7 @@ private:
             .arch = options.arch};
       try {
         evidence = analyseIr(*ir).at(0);
+        respell(evidence);
       } catch (const Error &error) {
         failure = error.what();
       }

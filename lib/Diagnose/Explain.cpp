@@ -12,7 +12,8 @@ using Rule = Verdict (*)(const Site &);
 constexpr Rule unconditional[] = {rules::stringOrIo, rules::tryCatch};
 
 /// Faults of the user's call as a whole. What goes wrong inside the library then only follows.
-constexpr Rule ofTheCall[] = {rules::bignum, rules::allocation, rules::sharedMemorySize};
+constexpr Rule ofTheCall[] = {rules::bignum, rules::allocation, rules::sharedMemorySize,
+                              rules::hostLinearAlgebra};
 
 /// Places where inference loses a type, or finds nothing to call.
 constexpr Rule ofTheStatement[] = {

@@ -19,6 +19,7 @@ Verdict capturedType(const Site &site);
 Verdict dynamicSplat(const Site &site);
 Verdict generatorError(const Site &site);
 Verdict hostCall(const Site &site);
+Verdict hostLinearAlgebra(const Site &site);
 Verdict libraryErrorPath(const Site &site);
 Verdict missingField(const Site &site);
 Verdict noMethod(const Site &site);

@@ -2,6 +2,7 @@
 
 #include "kernlens/Probe/Probe.h"
 #include "kernlens/Support/Files.h"
+#include "kernlens/Support/Installation.h"
 
 #include <nlohmann/json.hpp>
 
@@ -58,7 +59,7 @@ Enum choice(const Json &object, const char *key, std::initializer_list<std::stri
 }
 
 Location place(const Json &json) {
-  return {displayPath(text(json, "file")), get<int>(json, "line"), get<int>(json, "column")};
+  return {sourcePath(text(json, "file")), get<int>(json, "line"), get<int>(json, "column")};
 }
 
 Operand operand(const Json &json) {
@@ -160,11 +161,20 @@ IrFacts irFacts(const Json &json) {
 }
 
 Frame stackFrame(const Json &json) {
-  return {text(json, "name"), displayPath(text(json, "file")), get<int>(json, "line"),
+  return {text(json, "name"), sourcePath(text(json, "file")), get<int>(json, "line"),
           get<bool>(json, "user")};
 }
 
 } // namespace
+
+std::string sourcePath(const std::string &file) {
+  static const std::string cache = cacheDirectory() / "";
+  // Both have one more folder, for a version or a digest, before the package's.
+  const std::string_view marker = file.starts_with(cache) ? "/layers/" : "/share/julia/stdlib/";
+  const std::size_t start = file.rfind(marker);
+  return start == std::string::npos ? displayPath(file)
+                                    : file.substr(file.find('/', start + marker.size()) + 1);
+}
 
 JuliaType decodeType(const Json &type) {
   return {.text = text(type, "text"),

@@ -52,7 +52,7 @@ void Probe::start() {
   const PreparedPackages packages = preparePackages(names, settings);
 
   std::vector<std::string> command = {settings.julia.path, "--startup-file=no", "--history-file=no",
-                                      "--color=no", "-O1"};
+                                      "--color=no", "-O0"};
   if (!settings.project.empty())
     command.push_back("--project=" + settings.project);
   command.insert(command.end(), settings.juliaFlags.begin(), settings.juliaFlags.end());

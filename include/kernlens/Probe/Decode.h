@@ -1,4 +1,4 @@
-// The probe's JSON as the Model's records. Paths come out as displayPath spells them.
+// The probe's JSON as the Model's records. Paths come out as sourcePath spells them.
 #pragma once
 
 #include "kernlens/Model/KernelFacts.h"
@@ -8,6 +8,10 @@
 namespace kernlens {
 
 class Probe;
+
+/// As displayPath, but a file of a standard library or of the built-in runtime starts at its
+/// package: the folders above that are of the machine that built Julia, or of kernlens's cache.
+std::string sourcePath(const std::string &file);
 
 KernelFacts decodeKernel(const nlohmann::json &event);
 JuliaMethod decodeMethod(const nlohmann::json &method);

@@ -2,6 +2,33 @@
 #include "Rules.h"
 
 namespace kernlens::rules {
+namespace {
+
+Fault libraryFault(const Site &site, const std::string &predicate) {
+  const std::string name = calleeName(site.call());
+  Fault fault = site.faultAtCall("host-call", ticked(name) + " " + predicate);
+  fault.remedies = {remedy::ReplaceCall{site.location().value_or(Location{}), name}};
+  fault.advice =
+      "write it as a plain loop, or call " + ticked(name) + " on the host and pass the result in";
+  return fault;
+}
+
+} // namespace
+
+Verdict hostLinearAlgebra(const Site &site) {
+  // The wrappers fail on a device pointer before they come to their `ccall`.
+  const auto isWrapper = [](const Statement &statement) {
+    return isOneOf(statement.calleeModule, {"LinearAlgebra.BLAS", "LinearAlgebra.LAPACK"});
+  };
+  const Statement *routine = nullptr;
+  for (const Step step : std::span(site.path).subspan(site.entry()))
+    if (!routine && isWrapper(site.kernel->statement(step)))
+      routine = &site.kernel->statement(step);
+  if (!routine)
+    return std::nullopt;
+  return libraryFault(site, "calls " + ticked(routine->callee) +
+                                " in the host's BLAS or LAPACK, which the GPU cannot call");
+}
 
 Verdict hostCall(const Site &site) {
   const Statement *foreign = site.find(
@@ -26,15 +53,9 @@ Verdict hostCall(const Site &site) {
                    "this on the host";
     return fault;
   }
-  const std::string name = calleeName(site.call());
-  Fault fault = site.faultAtCall(
-      "host-call", ticked(name) + (foreign ? " calls the host's C function" + symbol +
-                                                 ", which the GPU cannot call"
-                                           : " uses state that exists only on the host"));
-  fault.remedies = {remedy::ReplaceCall{place, name}};
-  fault.advice =
-      "write it as a plain loop, or call " + ticked(name) + " on the host and pass the result in";
-  return fault;
+  return libraryFault(site, foreign ? "calls the host's C function" + symbol +
+                                          ", which the GPU cannot call"
+                                    : "uses state that exists only on the host");
 }
 
 } // namespace kernlens::rules

@@ -9,7 +9,7 @@ function device_method_table(runtime::Runtime)
     return global_value(GlobalRef(device_module(runtime), :method_table))::Core.MethodTable
 end
 
-function kernel_ir(::Runtime, ::Request, interp::Interpreter, instance::MethodInstance)
+function kernel_ir(@nospecialize(::Runtime), ::Request, interp::Interpreter, instance::MethodInstance)
     emitted = KernlensCompiler.emit(interp, instance)
     return Message(@object(ir = describe_ir(emitted)), emitted.bitcode)
 end

@@ -125,13 +125,14 @@ function main()
     name, OWN_PACKAGES[] = splice!(ARGS, 1:2)
     descriptor, set_flags, close_on_exec = Cint(3), Cint(2), Cint(1)
     @ccall fcntl(descriptor::Cint, set_flags::Cint; close_on_exec::Cint)::Cint
-    runtime = start_runtime(Val(Symbol(name)))
-    session = Session(; link=Socket(descriptor), runtime)
+    # Loading the runtime invalidates much of the probe, but only for later worlds than this one.
+    world = Base.get_world_counter()
+    session = Session(; link=Socket(descriptor), runtime=start_runtime(Val(Symbol(name))), world)
     path = only(pause(session, :ready, @object()))
     setglobal!(Base, :PROGRAM_FILE, path)
     setglobal!(Base, :stdin, NoInput(session))
     push!(Base.include_callbacks, (::Module, file::String) -> is_user_file(file) && push!(session.files, file))
     atexit(() -> Base.invoke_in_world(session.world, abandon, session, :exit))
-    Base.invokelatest(run_script, session, path)
+    run_script(session, path)
     quit()
 end
