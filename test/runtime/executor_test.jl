@@ -46,6 +46,8 @@ end
         seen = record_launches(() -> (@cuda launch=false idle())(; options...))
         @test only(seen.faults).kind === :launch_configuration
     end
+    greedy() = (CuStaticSharedArray(Float64, 6145); nothing)
+    @test occursin("49160 bytes", only(record_launches(() -> @cuda greedy()).faults).message)
     kernel = @cuda launch=false idle()
     attributes(kernel.fun)[CUDA.FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = 65536
     @test isempty(record_launches(() -> @cuda shmem=65536 idle()).faults)
@@ -74,6 +76,20 @@ end
     @test only(seen.faults).kind === :early_exit
     @test only(seen.outcomes).status === :completed
     @test Array(x) == 5:-1:1
+
+    function two_barriers(last)
+        if threadIdx().x <= last
+            sync_threads()
+        else
+            sync_threads()
+        end
+    end
+    kinds(last) = [fault.kind for fault in record_launches(() -> @cuda threads=64 two_barriers(last)).faults]
+    @test (kinds(7), kinds(32), kinds(64)) == ([:divergent_barrier], [:early_exit], [])
+    # Union splitting inlines this barrier once for each type.
+    @inline meet(value) = (sync_threads(); value + 1)
+    mixed!(x) = (x[threadIdx().x] = meet(isodd(threadIdx().x) ? 1 : 2f0); nothing)
+    @test isempty(record_launches(() -> @cuda threads=4 mixed!(CUDA.zeros(4))).faults)
 
     split_warp() = (laneid() <= 16 && shfl_down_sync(FULL_MASK, 1, 1); sync_threads())
     @test only(record_launches(() -> @cuda threads=32 split_warp()).faults).kind ===

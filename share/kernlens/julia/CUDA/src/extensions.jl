@@ -3,6 +3,8 @@
 
 const STATISTICS = Base.PkgId(Base.UUID("10745b16-79ce-11e8-11f9-7d13ad32a3b2"), "Statistics")
 const STATIC_ARRAYS = Base.PkgId(Base.UUID("90137ffa-7385-5640-81b9-e52037218182"), "StaticArrays")
+const SPECIAL_FUNCTIONS =
+    Base.PkgId(Base.UUID("276daf66-3868-5448-9aa4-cd146d93841b"), "SpecialFunctions")
 
 "The mean of `f` over `dims`, without the look at the first element that Statistics takes."
 function device_mean(f::Any, a::CuArray, dims::Any)
@@ -25,7 +27,8 @@ const EXTENSIONS = Dict{Base.PkgId,Expr}(
             KernlensDevice.@gputhrow "DimensionMismatch" "the length does not fit the static array"
         end
         KA.get_backend(::Package.MArray) = KA.CPU()
-    end)
+    end,
+    SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(:Package))
 
 function load_extension(id::Base.PkgId)
     haskey(EXTENSIONS, id) || return nothing
@@ -42,7 +45,7 @@ end
 function __init__()
     # A package that is being precompiled could not keep methods from a module outside it.
     ccall(:jl_generating_output, Cint, ()) == 1 && return nothing
-    for id in (STATISTICS, STATIC_ARRAYS)
+    for id in (STATISTICS, STATIC_ARRAYS, SPECIAL_FUNCTIONS)
         Base.root_module_exists(id) && load_extension(id)
     end
     push!(Base.package_callbacks, load_extension)

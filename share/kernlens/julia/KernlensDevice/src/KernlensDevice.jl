@@ -23,6 +23,7 @@ include("executor/budget.jl")
 include("executor/memory.jl")
 include("executor/scheduler.jl")
 include("executor/collectives.jl")
+include("executor/divergence.jl")
 include("executor/printf.jl")
 
 include("device/pointers.jl")

@@ -1,8 +1,6 @@
 # The host's two requests: have a kernel judged, and launch it.
 
 const MAX_THREADS_PER_BLOCK = 1024
-"The dynamic shared memory that a kernel may use without asking for more."
-const DEFAULT_SHARED_BYTES = 48 * 1024
 
 "What the user calls `f`: a function's name, or its type's for any other callable."
 function kernel_name(@nospecialize(f::Any))

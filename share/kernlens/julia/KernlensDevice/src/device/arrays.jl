@@ -96,7 +96,7 @@ end
     end
     members = Base.uniontypes(T)
     for (number, member) in enumerate(members)
-        load = :(return Base.pointerref(Ptr{$member}(address), 1, $(element_alignment(T))))
+        load = :(return Base.pointerref(Ptr{$member}(address), 1, element_alignment(T)))
         push!(body.args, number == length(members) ? load : :(tag == $(number - 1) && $load))
     end
     return body
@@ -108,14 +108,14 @@ end
         @inline
         unsafe_store!(tag_pointer(array, index), $tag)
         Base.pointerset(Ptr{$value}(element_address(array, index)), value, 1,
-                        $(element_alignment(T)))
+                        element_alignment(T))
         return nothing
     end
 end
 
 @propagate_inbounds function Base.getindex(array::CuDeviceArray{T}, index::Integer) where {T}
     check_index(array, index)
-    T isa Union && return load_member(array, index)
+    is_tagged(T) && return load_member(array, index)
     address = Base.bitcast(Ptr{T}, element_address(array, index))
     return Base.pointerref(address, 1, element_alignment(T))
 end
@@ -126,7 +126,7 @@ end
 @propagate_inbounds function store_element!(array::CuDeviceArray{T}, value::T,
                                             index::Integer) where {T}
     check_index(array, index)
-    if T isa Union
+    if is_tagged(T)
         store_member!(array, value, index)
     else
         address = Base.bitcast(Ptr{T}, element_address(array, index))

@@ -6,6 +6,14 @@ exit_thread() = (this_thread(); throw(ThreadExit()))
 @eval @gpu @inline exit_thread() =
     $(llvm_call("call void asm sideeffect \"exit;\", \"\"()\nret void", Nothing))
 
+"Abort the kernel."
+trap() = (this_thread(); throw(Fault(:exception, "the kernel calls `trap`")))
+@gpu @inline trap() = ccall("llvm.trap", llvmcall, Cvoid, ())
+
+"A promise to the optimiser, of which nothing is made here."
+@inline assume(::Bool) = nothing
+@inline assume(condition::Any, value::Any) = (assume(condition(value)); value)
+
 "The expression that tells the host what the exception about to be thrown is."
 function describe_exception(subtype::String, reason::String)
     subtype_global, subtype_operand = llvm_string("subtype", subtype)

@@ -5,7 +5,7 @@ function grid_barrier()
     this_thread()
     EXECUTOR.cooperative ||
         throw(Fault(:exception, "synchronising the grid needs a launch with `cooperative=true`"))
-    wait_at(AT_GRID, FULL_MASK, UInt32(0))
+    wait_at(AT_GRID, ANY_SITE, UInt32(0))
     return nothing
 end
 

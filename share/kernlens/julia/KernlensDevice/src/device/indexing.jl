@@ -1,8 +1,9 @@
 # Where a thread is, and what it runs on.
 
-"Makes an `Int32` literal: `1i32`."
+"Makes a literal of type `T`: `1i32`."
 struct Literal{T} end
-const i32 = Literal{Int32}
+const i8, i16, i32 = Literal{Int8}, Literal{Int16}, Literal{Int32}
+const u8, u16, u32 = Literal{UInt8}, Literal{UInt16}, Literal{UInt32}
 Base.:*(number::Number, ::Type{Literal{T}}) where {T} = T(number)
 
 const FULL_MASK = 0xffffffff

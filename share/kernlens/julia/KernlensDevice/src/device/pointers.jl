@@ -9,12 +9,17 @@ const Constant = 4
 const Local = 5
 end
 
-"The distance between two elements of type `T` in an array."
-Base.@assume_effects :total element_size(::Type{T}) where {T} = Base.aligned_sizeof(T)
-
-Base.@assume_effects :total function element_alignment(::Type{T}) where {T}
-    return Base.isbitsunion(T) ? Int(Base.uniontype_layout(T)[3]) : Base.datatype_alignment(T)
+# Generated, because inference does not fold calls on a union type: it has no unique representation.
+@generated function element_layout(::Type{T}) where {T}
+    alignment = T isa Union ? Base.uniontype_layout(T)[3] : Base.datatype_alignment(T)
+    return (Int(Base.aligned_sizeof(T)), Int(alignment), T isa Union)
 end
+
+"The distance between two elements of type `T` in an array."
+@inline element_size(::Type{T}) where {T} = getfield(element_layout(T), 1)
+@inline element_alignment(::Type{T}) where {T} = getfield(element_layout(T), 2)
+"Whether each element has a tag, which says which member of a union it is."
+@inline is_tagged(::Type{T}) where {T} = getfield(element_layout(T), 3)
 
 "`pointer` moved by `bytes`."
 @inline function advance(pointer::LLVMPtr{UInt8,A}, bytes::Int) where {A}

@@ -1,7 +1,7 @@
 # Memory that the threads of a block share.
 
 "The bytes that `count` elements take, with their tags if `T` is a union."
-shared_bytes(::Type{T}, count::Integer) where {T} = count * element_size(T) + (T isa Union) * count
+@inline shared_bytes(::Type{T}, count::Integer) where {T} = count * (element_size(T) + is_tagged(T))
 
 "The expression for the address of a shared variable of `bytes` bytes; 0 is the dynamic memory."
 function shared_variable(bytes::Int)
@@ -13,11 +13,6 @@ function shared_variable(bytes::Int)
         ret i8 addrspace(3)* %start""", LLVMPtr{UInt8,AS.Shared};
         globals="$name = $definition, align 32")
 end
-
-# Every inlined copy of an `llvmcall` gets its own globals. That is what gives each declaration its
-# own memory on the GPU, and so the address of a marker byte tells call sites apart on the CPU.
-@eval @inline call_site() = $(llvm_call("ret i64 ptrtoint (i8* @site to i64)", UInt;
-                                        globals="@site = internal global i8 0"))
 
 @inline function static_shared_pointer(::Type{T}, ::Val{count}) where {T,count}
     address = static_shared_address(call_site(), Int(shared_bytes(T, count)))

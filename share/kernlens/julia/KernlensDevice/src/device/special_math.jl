@@ -96,3 +96,20 @@ mul64hi(x::T, y::T) where {T<:Integer64} = (widemul(x, y) >> 64) % T
 hadd(x::T, y::T) where {T<:Integer32} = (x & y) + (x ⊻ y) >> 1
 "The mean, rounded up, without overflow."
 rhadd(x::T, y::T) where {T<:Integer32} = (x | y) - (x ⊻ y) >> 1
+
+"The definitions that send SpecialFunctions.jl, which is known as `package`, to libdevice."
+function special_function_overrides(package::Symbol)
+    block = Expr(:block)
+    for (T, suffix) in PRECISIONS,
+        (name, routine) in (:erf => "erf", :erfc => "erfc", :erfcx => "erfcx", :erfinv => "erfinv",
+                            :erfcinv => "erfcinv", :gamma => "tgamma", :loggamma => "lgamma",
+                            :besselj0 => "j0", :besselj1 => "j1", :besselj => "jn",
+                            :bessely0 => "y0", :bessely1 => "y1", :bessely => "yn")
+
+        arguments = routine in ("jn", "yn") ? Pair[:n => Int32, :x => T] : Pair[:x => T]
+        parameters = Expr[:($argument::$type) for (argument, type) in arguments]
+        push!(block.args, :($KernlensDevice.@device_override $package.$name($(parameters...)) =
+                                $(libdevice(routine * suffix, T, arguments...))))
+    end
+    return block
+end

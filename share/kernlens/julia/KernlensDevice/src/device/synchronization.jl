@@ -1,12 +1,12 @@
 # Barriers and fences.
 
 "Wait for the block, and count the threads whose `vote` is not zero."
-block_barrier(vote::Int32) = wait_at(AT_BLOCK, FULL_MASK, vote % UInt32).tally % Int32
+block_barrier(vote::Int32) = wait_at(AT_BLOCK, ANY_SITE, vote % UInt32).tally % Int32
 @gpu @inline block_barrier(vote::Int32) =
     ccall("llvm.nvvm.barrier0.popc", llvmcall, Int32, (Int32,), vote)
 
 "Wait until every thread of the block has come here."
-sync_threads() = (block_barrier(Int32(0)); nothing)
+@inline sync_threads() = (wait_at(AT_BLOCK, call_site() % UInt32, UInt32(0)); nothing)
 @gpu @inline sync_threads() = ccall("llvm.nvvm.barrier0", llvmcall, Cvoid, ())
 
 "`sync_threads`, returning for how many threads `predicate` holds."
@@ -19,7 +19,7 @@ sync_threads() = (block_barrier(Int32(0)); nothing)
 "`sync_threads` on the barrier numbered `id`, which threads may reach from different places."
 @inline barrier_sync(id::Any=0) = numbered_barrier(convert(Int32, id))
 
-numbered_barrier(::Int32) = sync_threads()
+numbered_barrier(::Int32) = (block_barrier(Int32(0)); nothing)
 @gpu @inline numbered_barrier(id::Int32) =
     ccall("llvm.nvvm.barrier.sync", llvmcall, Cvoid, (Int32,), id)
 

@@ -34,27 +34,6 @@ function release_warp!(executor::Executor, slots::UnitRange{Int})
     return nothing
 end
 
-function describe(thread::Thread)
-    (; x, y, z) = thread.index
-    return "thread ($x, $y, $z)"
-end
-
-"""
-What is wrong with a barrier that the threads in `slots` wait at or have ended without, if anything.
-
-A GPU does not wait for threads that have ended, and `i > n && return` at the top of a kernel relies
-on that. It is undefined all the same, so it earns a warning. A thread that took part in the work
-and then missed a barrier is a fault.
-"""
-function barrier_complaint(executor::Executor, slots::UnitRange{Int})
-    absent = filter(thread -> thread.state === EXITED, executor.threads[slots])
-    count = "only $(length(slots) - length(absent)) of $(length(slots)) threads reach this barrier"
-    worker = findfirst(thread -> !thread.idle, absent)
-    worker === nothing ||
-        return Fault(:divergent_barrier, "$count; $(describe(absent[worker])) ends without it")
-    return Fault(:early_exit, "$count; $(describe(absent[1])) returns before it")
-end
-
 "Complete the barrier `state` if every living thread in `slots` has reached it."
 function release_barrier!(executor::Executor, slots::UnitRange{Int}, state::ThreadState)
     threads = executor.threads
@@ -66,31 +45,11 @@ function release_barrier!(executor::Executor, slots::UnitRange{Int}, state::Thre
         arrived += 1
         tally += threads[slot].offered != 0
     end
-    complaint = 0 < arrived < length(slots) ? barrier_complaint(executor, slots) : nothing
-    if complaint !== nothing && complaint.kind === :early_exit && !isempty(executor.warnings)
-        complaint = nothing
-    end
+    arrived == 0 && return nothing
+    arrived < length(slots) ? note_absent_threads!(executor, slots) : note_split!(executor, slots)
     for slot in slots
-        threads[slot].state === state || continue
-        threads[slot].complaint, complaint = complaint, nothing
-        wake!(executor, threads[slot], tally)
+        threads[slot].state === state && wake!(executor, threads[slot], tally)
     end
-    return nothing
-end
-
-"Wake one of the threads that wait for each other for ever, so that it reports that."
-function break_deadlock!(executor::Executor)
-    threads = executor.threads
-    any(thread -> thread.state === AT_BLOCK || thread.state === AT_GRID, threads) ||
-        throw(Skip("lanes of one warp meet with different masks, which is undefined on a GPU"))
-    slot = findfirst(thread -> thread.state === AT_WARP, threads)
-    message = "lanes that this warp operation's mask names wait at a barrier instead"
-    if slot === nothing
-        slot = findfirst(thread -> thread.state === AT_BLOCK, threads)::Int
-        message = "threads of this block wait at a grid barrier instead of this one"
-    end
-    threads[slot].complaint = Fault(:divergent_barrier, message)
-    wake!(executor, threads[slot], UInt32(0))
     return nothing
 end
 

@@ -77,6 +77,9 @@ end
     throw(Fault(:out_of_bounds, "a pointer access of $bytes bytes is outside every device array"))
 end
 
+"The shared memory that a kernel may use without asking for more, which it can only for `shmem`."
+const DEFAULT_SHARED_BYTES = 48 * 1024
+
 "The address of the running block's static shared array of `bytes` bytes declared at `site`."
 @noinline function static_shared_address(site::UInt, bytes::Int)
     thread = this_thread()
@@ -85,6 +88,10 @@ end
     memory = get(thread.block.static, key, nothing)
     memory === nothing || return UInt(pointer(memory))
     spend(bytes)
+    total = sum(length, values(thread.block.static); init=bytes)
+    total <= DEFAULT_SHARED_BYTES || EXECUTOR.emulating ||
+        throw(Fault(:exception, "the kernel declares $total bytes of static shared memory, " *
+                                "where at most $DEFAULT_SHARED_BYTES are allowed"))
     memory = thread.block.static[key] = zeros(UInt8, bytes)
     return register(memory)
 end

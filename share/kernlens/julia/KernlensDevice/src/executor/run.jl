@@ -30,9 +30,12 @@ function prepare!(executor::Executor, launch::KernlensHooks.Launch, cooperative:
     executor.grid, executor.block_size = index3(launch.blocks), index3(launch.threads)
     executor.threads_per_block = prod(launch.threads)
     executor.cooperative = cooperative
-    executor.failure = nothing
+    executor.failure = executor.barrier_lines = nothing
     executor.order_dependent = false
-    foreach(empty!, (executor.threads, executor.warnings, executor.heap))
+    empty!(executor.threads)
+    empty!(executor.compared_sites)
+    empty!(executor.warnings)
+    empty!(executor.heap)
     truncate(executor.output, 0)
     resident = cooperative ? prod(launch.blocks) : 1
     resident * executor.threads_per_block <= MAX_RESIDENT_THREADS ||

@@ -96,14 +96,6 @@ end
     return thread
 end
 
-function complain(thread::Thread)
-    fault = thread.complaint::Fault
-    thread.complaint = nothing
-    fault.kind === :early_exit || throw(fault)
-    push!(EXECUTOR.warnings, device_fault(fault, thread, backtrace()))
-    return nothing
-end
-
 function device_fault(fault::Fault, thread::Thread, trace::Vector)
     EXECUTOR.emulating && (trace = emulated_backtrace(thread))
     return DeviceFault(fault.kind, fault.message, dim3(thread.index), dim3(thread.block.index),

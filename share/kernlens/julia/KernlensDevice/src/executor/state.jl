@@ -52,7 +52,7 @@ Base.@kwdef mutable struct Thread
     state::ThreadState = UNSTARTED
     "The worker that holds its stack, once it has had to wait."
     task::Union{Task,Nothing} = nothing
-    "The lanes that it waits for; after the wait, those that took part."
+    "The lanes that it waits for, and afterwards those that took part; at a barrier, its site."
     mask::UInt32 = 0
     "The word that it brings to a collective operation."
     offered::UInt32 = 0
@@ -62,6 +62,8 @@ Base.@kwdef mutable struct Thread
     tally::UInt32 = 0
     "What is wrong with the barrier that it waits at. It reports this itself, for the trace."
     complaint::Union{Fault,Nothing} = nothing
+    "The complaint stands only if another thread's barrier is on other source lines."
+    comparing::Bool = false
     "It ended without touching memory or waiting."
     idle::Bool = false
     "How many static shared arrays it has declared."
@@ -93,6 +95,9 @@ Base.@kwdef mutable struct Executor
     "What ended the launch early, and where."
     failure::Any = nothing
     backtrace::KernlensHooks.Backtrace = KernlensHooks.Backtrace()
+    "Pairs of barrier sites that were looked at, and the source lines of one that is being."
+    compared_sites::Vector{Tuple{UInt32,UInt32}} = Tuple{UInt32,UInt32}[]
+    barrier_lines::Union{Vector{Tuple{Symbol,Int}},Nothing} = nothing
     warnings::Vector{DeviceFault} = DeviceFault[]
     order_dependent::Bool = false
     "What the kernel printed. As on a GPU, it appears when the launch ends."
