@@ -36,26 +36,6 @@ bool needsArray(const Node &literal) {
   return user->is(Operator, Comparison) && !among(calleeName(*user), {"in", "∈", "∉"});
 }
 
-void vectorToTuple(Patch &patch, const Node &literal) {
-  const Nodes elements = literal.is(Ref) ? argumentsOf(literal) : literal.children;
-  if (elements.empty() || !select(elements, ofKind(Splat)).empty())
-    return;
-  // A vector promotes its elements to one type.
-  const bool mixed = std::ranges::any_of(elements, [&](const Node *element) {
-    return element->kind != elements[0]->kind && (isNumber(*element) || isNumber(*elements[0]));
-  });
-  const std::size_t close = literal.end - 1;
-  const std::string_view rest = std::string_view(literal.tree->file().bytes())
-                                    .substr(elements[0]->end, close - elements[0]->end);
-  const std::string comma = elements.size() == 1 && !contains(rest, ",") ? "," : "";
-  if (literal.is(Ref))
-    patch.replace(literal, literal[0].end, literal[0].end + 1, ".((")
-        .replace(literal, close, literal.end, comma + "))");
-  else
-    patch.replace(literal, literal.begin, literal.begin + 1, mixed ? "promote(" : "(")
-        .replace(literal, close, literal.end, comma + ")");
-}
-
 void comprehensionToTuple(Patch &patch, const Node &literal) {
   const Node &generator = literal.last();
   if (literal.size() != 1 || generator.size() != 2 || !generator[1].is(In))
@@ -128,6 +108,26 @@ void dropBroadcast(Patch &patch, const Node &broadcast, const Diagnostic &diagno
 }
 
 } // namespace
+
+void vectorToTuple(Patch &patch, const Node &literal) {
+  const Nodes elements = literal.is(Ref) ? argumentsOf(literal) : literal.children;
+  if (elements.empty() || !select(elements, ofKind(Splat)).empty())
+    return;
+  // A vector promotes its elements to one type.
+  const bool mixed = std::ranges::any_of(elements, [&](const Node *element) {
+    return element->kind != elements[0]->kind && (isNumber(*element) || isNumber(*elements[0]));
+  });
+  const std::size_t close = literal.end - 1;
+  const std::string_view rest = std::string_view(literal.tree->file().bytes())
+                                    .substr(elements[0]->end, close - elements[0]->end);
+  const std::string comma = elements.size() == 1 && !contains(rest, ",") ? "," : "";
+  if (literal.is(Ref))
+    patch.replace(literal, literal[0].end, literal[0].end + 1, ".((")
+        .replace(literal, close, literal.end, comma + "))");
+  else
+    patch.replace(literal, literal.begin, literal.begin + 1, mixed ? "promote(" : "(")
+        .replace(literal, close, literal.end, comma + ")");
+}
 
 Fixes propose(const remedy::SliceToView &remedy, const Context &context) {
   Patch patch;

@@ -53,6 +53,52 @@ bool isShadowed(const std::string &name, const Node &site) {
               .empty();
 }
 
+Fixes passDown(const remedy::PassAsArgument &remedy, const Context &context) {
+  const std::string &name = remedy.name;
+  const Nodes functions = tracedFunctions(context);
+  Patch patch;
+  bool launched = false;
+  for (const Node *function : functions) {
+    const std::optional<Nodes> calls = context.program.callsOf(*function);
+    const Nodes parameters = parametersOf(*function);
+    if (!calls || isShadowed(name, *function) ||
+        !select(parameters, ofKind(Splat, Keyword)).empty())
+      return {};
+    for (const Node *use : function->all([&](const Node &node) { return node.isName(name); }))
+      if (remedy.hostArray && context.program.mayBeWritten(*use))
+        return {};
+    patch.addArgument(headOf(*function), name);
+    for (const Node *call : *calls) {
+      if (!call->is(Call) || isShadowed(name, *call) || &moduleOf(*call) != &moduleOf(*function))
+        return {};
+      const bool copied = remedy.hostArray && isLaunch(*call);
+      patch.addArgument(*call, copied ? patch.spell(context.program, *call, "CUDA", "CuArray") +
+                                            "(" + name + ")"
+                                      : name);
+      launched |= isLaunch(*call);
+    }
+  }
+  return launched ? patch.fix("pass " + ticked(name) + " to the kernel as an argument") : Fixes{};
+}
+
+/// A constant tuple is compiled into the kernel, so it also serves where no argument can be added.
+Fixes tableToTuple(const std::string &name, const Context &context) {
+  const Nodes writes = globalWrites(context.program, name, nullptr);
+  const Node *table =
+      writes.size() == 1 && writes[0]->isChild(0, Assign) ? &writes[0]->parent->last() : nullptr;
+  if (!table || !isArrayLiteral(*table) || context.program.mayBeWritten(*table))
+    return {};
+  Patch patch;
+  vectorToTuple(patch, *table);
+  const Node &assignment = *table->parent;
+  if (!assignment.parent->is(Const)) {
+    if (patch.empty() || !canBeConst(assignment) || assignment.parent->is(Global))
+      return {};
+    patch.before(assignment, "const ");
+  }
+  return patch.fix("make " + ticked(name) + " a constant tuple");
+}
+
 } // namespace
 
 Fixes propose(const remedy::MakeConst &remedy, const Context &context) {
@@ -85,31 +131,8 @@ Fixes propose(const remedy::MakeConst &remedy, const Context &context) {
 }
 
 Fixes propose(const remedy::PassAsArgument &remedy, const Context &context) {
-  const std::string &name = remedy.name;
-  const Nodes functions = tracedFunctions(context);
-  Patch patch;
-  bool launched = false;
-  for (const Node *function : functions) {
-    const std::optional<Nodes> calls = context.program.callsOf(*function);
-    const Nodes parameters = parametersOf(*function);
-    if (!calls || isShadowed(name, *function) ||
-        !select(parameters, ofKind(Splat, Keyword)).empty())
-      return {};
-    for (const Node *use : function->all([&](const Node &node) { return node.isName(name); }))
-      if (remedy.hostArray && context.program.mayBeWritten(*use))
-        return {};
-    patch.addArgument(headOf(*function), name);
-    for (const Node *call : *calls) {
-      if (!call->is(Call) || isShadowed(name, *call) || &moduleOf(*call) != &moduleOf(*function))
-        return {};
-      const bool copied = remedy.hostArray && isLaunch(*call);
-      patch.addArgument(*call, copied ? patch.spell(context.program, *call, "CUDA", "CuArray") +
-                                            "(" + name + ")"
-                                      : name);
-      launched |= isLaunch(*call);
-    }
-  }
-  return launched ? patch.fix("pass " + ticked(name) + " to the kernel as an argument") : Fixes{};
+  return passDown(remedy, context) +
+         (remedy.hostArray ? tableToTuple(remedy.name, context) : Fixes{});
 }
 
 } // namespace kernlens::syntax

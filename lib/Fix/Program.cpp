@@ -48,22 +48,14 @@ Nodes Program::near(const Location &where, const Predicate &wanted) const {
     return {};
   const std::size_t first = tree->file().offsetOf(where.line, 1);
   const std::size_t last = first + tree->file().line(where.line).size();
-  const auto startsHere = [&](const Node &node) {
-    return first <= node.begin && node.begin <= last;
-  };
-  const Nodes matches = tree->root().all(
-      [&](const Node &node) { return node.parent && node.end >= first && wanted(node); });
-
-  if (Nodes found = select(matches, startsHere); !found.empty())
-    return found;
-  Nodes found = select(matches, [&](const Node &node) {
-    return node.above([&](const Node &outer) { return isStatement(outer) && startsHere(outer); });
-  });
-  if (found.empty()) {
-    found = select(matches, [&](const Node &node) { return node.begin < first; });
-    std::ranges::reverse(found);
-  }
-  return found;
+  const Nodes touching = tree->root().all(
+      [&](const Node &node) { return node.parent && node.begin <= last && node.end >= first; });
+  const Nodes starting = select(touching, [&](const Node &node) { return node.begin >= first; });
+  Nodes found = select(starting, wanted);
+  for (const Node *statement : select(starting, isStatement))
+    if (found.empty())
+      found = statement->all(wanted);
+  return found.empty() ? select({touching.rbegin(), touching.rend()}, wanted) : found;
 }
 
 const Node *Program::firstNear(const Location &where, const Predicate &wanted) const {

@@ -59,6 +59,9 @@ Fixes propose(const remedy::PromoteTuple &remedy, const Context &context);
 /// Matches the floating-point literals whose magnitude is that of `value`.
 Predicate floatLiteral(const std::string &value);
 
+/// Rewrites an array literal as a tuple of the same elements, unless it is empty or has a splat.
+void vectorToTuple(Patch &patch, const Node &literal);
+
 /// `AbstractVector{T}` for `CuVector{T}` or `Vector{T}`, and so on; none for other types.
 std::optional<std::string> abstractArrayType(const Node &type);
 

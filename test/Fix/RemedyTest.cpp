@@ -84,6 +84,8 @@ void globals(Samples &check) {
   check(PassAsArgument{"t"}, "t = 1\n@kernel function k(y⟦¦, t⟧)\n  y[1] = t\nend\n"
                              "run = k(backend)\nrun(y⟦¦, t⟧; ndrange=1)");
   check.trace.clear();
+  check(PassAsArgument{"t", true}, "⟦¦const ⟧t = ⟦[1, 2]¦(1, 2)⟧\nf(i) = t[i]\nf.(x)");
+  check(PassAsArgument{"t", true}, "const t = [1, 2]\npush!(t, 3)");
 }
 
 void names(Samples &check) {

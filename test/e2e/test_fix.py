@@ -1,0 +1,110 @@
+"""`check --fix` and `--fix --diff`, with real trials."""
+import shutil
+import subprocess
+import unittest
+
+from harness import JULIAS, KERNLENS, Case, errors, main, report, run
+
+MAIN = """using CUDA
+include("lib/helpers ü.jl")
+
+function scale!(y, x)
+\ti = threadIdx().x
+\ty[i] = scaled(x[i])
+end
+y = CUDA.zeros(Float32, 2)
+@cuda threads=2 scale!(y, Float32[1, 2])
+@assert Array(y) == [2, 4]"""
+FIXED_MAIN = (MAIN.replace("scaled(x[i])\n", "scaled(x[i])\n\treturn nothing\n")
+              .replace("Float32[1, 2]", "CuArray(Float32[1, 2])"))
+HELPERS = "é = 1; γ = 2f0 # γ = 3\nscaled(v) = γ * v\n"
+FIXED_HELPERS = HELPERS.replace("; γ", "; const γ")
+
+# The nearest name compiles, but is not the one that was meant.
+WRONG_GUESS = """using CUDA
+function area!(out, width, height)
+    out[1] = width * widht
+    return
+end
+out = CUDA.zeros(Float32, 1)
+@cuda area!(out, 2f0, 3f0)
+@assert Array(out) == [6]
+"""
+
+# The broadcast is refused on the host, which hides the fault after it.
+HIDDEN = """using CUDA
+relu(v) = v > 0 ? v : 0
+x = relu.(CuArray(Float32[-1, 2]))
+offset = 1f0
+shift(v) = v + offset
+x .= shift.(x)
+@assert Array(x) == [1, 3]
+"""
+
+
+def from_windows(text):
+    return ("\ufeff" + text.replace("\n", "\r\n")).encode()
+
+
+class Fix(Case):
+    def project(self):
+        self.script = self.write("main.jl", from_windows(MAIN))
+        self.helpers = self.write("lib/helpers ü.jl", HELPERS)
+
+    def assert_project_is_fixed(self):
+        self.assertEqual(self.script.read_bytes(), from_windows(FIXED_MAIN))
+        self.assertEqual(self.helpers.read_bytes(), FIXED_HELPERS.encode())
+
+    def test_three_faults_in_two_files(self):
+        for julia in JULIAS:
+            with self.subTest(julia):
+                self.project()
+                self.script.chmod(0o751)
+                code, found = report("check", "main.jl", "--fix", "--julia", julia, cwd=self.folder)
+                self.assertEqual((code, errors(found)), (0, []))
+                self.assertEqual(sorted(d["rule"] for d in found["fixed"]),
+                                 ["host-array-argument", "nonconst-global", "returns-value"])
+                self.assertTrue(all(d["fixes"][0]["verified"] for d in found["fixed"]))
+                self.assert_project_is_fixed()
+                self.assertEqual(self.script.stat().st_mode & 0o777, 0o751)
+
+    @unittest.skipUnless(shutil.which("git"), "needs git")
+    def test_the_diff_writes_nothing_and_applies(self):
+        self.project()
+        with open(self.folder / "fix.patch", "wb") as patch:
+            done = subprocess.run([KERNLENS, "check", "main.jl", "--fix", "--diff"],
+                                  cwd=self.folder, stdout=patch)
+        self.assertEqual(done.returncode, 1)
+        self.assertEqual(self.script.read_bytes(), from_windows(MAIN))
+        subprocess.run(["git", "apply", "fix.patch"], cwd=self.folder, check=True)
+        self.assert_project_is_fixed()
+
+    def test_a_fix_that_fails_the_scripts_assertion_is_not_kept(self):
+        script = self.write("area.jl", WRONG_GUESS)
+        code, found = report("check", script, "--fix")
+        [error] = errors(found)
+        self.assertEqual((code, script.read_text()), (1, WRONG_GUESS))
+        self.assertFalse(error["fixes"][0]["verified"])
+        self.assertRegex(error["notes"][-1], "not applied: .*AssertionError")
+
+    def test_a_hidden_fault_is_fixed_too_through_a_link(self):
+        script = self.write("real.jl", HIDDEN)
+        link = self.folder / "link.jl"
+        link.symlink_to(script)
+        self.assertEqual(run("check", link, "--fix").returncode, 0)
+        self.assertTrue(link.is_symlink())
+        self.assertEqual(script.read_text(),
+                         HIDDEN.replace(": 0\n", ": 0f0\n").replace("\noffset", "\nconst offset"))
+
+    def test_a_file_that_changes_meanwhile_is_left_alone(self):
+        text = ('using CUDA\nk(x) = x[1] = 1\n@cuda k(CUDA.zeros(1))\n'
+                'open(file -> println(file, "# edited"), @__FILE__, "a")\n')
+        script = self.write("busy.jl", text)
+        code, found = report("check", script, "--fix")
+        self.assertEqual(code, 1)
+        self.assertIn("changed while it was being checked", found["inputs"][0]["stopped"]["message"])
+        self.assertEqual(script.read_text().replace("# edited\n", ""), text)
+
+
+if __name__ == "__main__":
+    main()
