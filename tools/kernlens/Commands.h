@@ -22,5 +22,6 @@ Command addCompletions(CLI::App &app);
 Command addExplain(CLI::App &app);
 Command addMan(CLI::App &app);
 Command addRules(CLI::App &app);
+Command addWarntype(CLI::App &app);
 
 } // namespace kernlens::cli

@@ -18,6 +18,7 @@ std::vector<cli::Command> addCommands(CLI::App &app) {
   return {
       // One row per subcommand, in the order of --help.
       cli::addCheck(app),
+      cli::addWarntype(app),
       cli::addExplain(app),
       cli::addRules(app),
       cli::addCompletions(app),

@@ -1,0 +1,1 @@
+kernlens_library(Warntype DEPENDS Analysis Fix Report)
