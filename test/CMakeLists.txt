@@ -24,6 +24,8 @@ foreach(library IN LISTS libraries)
                        WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" PROPERTIES LABELS unit)
 endforeach()
 
+add_subdirectory(mock)
+
 # End-to-end tests: each e2e/test_*.py drives the program. Exit code 77 means "skipped".
 file(GLOB drivers CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(driver IN LISTS drivers)

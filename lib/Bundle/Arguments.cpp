@@ -108,7 +108,7 @@ public:
 
   void bind(StringRef text, const Parameter &parameter, std::size_t argument) {
     position = argument;
-    const Value value = read(text, parameter, std::to_string(position), 0);
+    const Value value = read(text, parameter, std::format("arg{}", position), 0);
     checkFit(value, parameter, bundle.kernel->julia);
     bundle.arguments.push_back(value.memory);
   }

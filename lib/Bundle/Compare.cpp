@@ -159,7 +159,7 @@ std::vector<Comparison> compareResults(const Bundle &bundle,
     comparisons.push_back(std::move(comparison));
 
   for (auto &[index, contents] : buffers) {
-    const BufferArray bytes{.name = std::format("buffer {}", index + 1),
+    const BufferArray bytes{.name = std::format("buffer{}", index + 1),
                             .dims = {contents.expected.size()},
                             .rowMajor = true,
                             .types = {ElementType::of(Scalar::U8)}};

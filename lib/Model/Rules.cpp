@@ -51,6 +51,8 @@ constexpr Rule rules[] = {
     {"device-exception", error, "A thread throws an exception"},
     {"divergent-barrier", error, "Not every thread of a block reaches a barrier"},
     {"launch-configuration", error, "A launch asks for more than a GPU allows"},
+    {"device-fault", error, "The GPU stopped a kernel"},
+    {"wrong-result", error, "A kernel's results on the GPU differ from the reference"},
     // What compiles but hurts.
     {"float64-arithmetic", warning, "Float64 arithmetic leaks into a Float32 kernel"},
     {"heap-allocation", warning, "A kernel allocates on the device heap"},

@@ -1,4 +1,5 @@
-kernlens_library(Ptx DEPENDS Support)
+kernlens_library(Ptx DEPENDS Bundle Lower
+  LLVM bitreader bitwriter ipo linker nvptxcodegen nvptxdesc nvptxinfo passes transformutils)
 
 find_file(KERNLENS_LIBDEVICE libdevice.10.bc REQUIRED
   HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS ${CMAKE_PREFIX_PATH} /usr/local/cuda

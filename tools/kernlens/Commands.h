@@ -19,7 +19,10 @@ struct Command {
 
 Command addCheck(CLI::App &app);
 Command addCompletions(CLI::App &app);
+Command addDevices(CLI::App &app);
+Command addEmit(CLI::App &app);
 Command addExplain(CLI::App &app);
+Command addLaunch(CLI::App &app);
 Command addMan(CLI::App &app);
 Command addRules(CLI::App &app);
 Command addWarntype(CLI::App &app);

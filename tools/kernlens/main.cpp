@@ -1,5 +1,6 @@
 #include "Commands.h"
 #include "Output.h"
+#include "kernlens/Launch/Worker.h"
 #include "kernlens/Report/Style.h"
 #include "kernlens/Support/Error.h"
 #include "kernlens/Support/Installation.h"
@@ -20,6 +21,9 @@ std::vector<cli::Command> addCommands(CLI::App &app) {
       cli::addCheck(app),
       cli::addWarntype(app),
       cli::addExplain(app),
+      cli::addEmit(app),
+      cli::addLaunch(app),
+      cli::addDevices(app),
       cli::addRules(app),
       cli::addCompletions(app),
       cli::addMan(app),
@@ -106,6 +110,8 @@ Exit codes:
 } // namespace
 
 int main(int argc, char **argv) {
+  if (serveIfWorker(argc, argv))
+    return 0;
   cli::surviveClosedPipes();
   return cli::finishOutput(run({argv, static_cast<std::size_t>(argc)}));
 }

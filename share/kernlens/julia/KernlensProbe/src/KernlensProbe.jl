@@ -24,6 +24,7 @@ include("syntax.jl")
 include("kernels.jl")
 include("builtin.jl")
 include("observer.jl")
+include("record.jl")
 include("script.jl")
 include("rehearsal.jl")
 

@@ -1,0 +1,1 @@
+kernlens_library(Launch DEPENDS Analysis Bundle Check Diagnose Driver Ptx Report)

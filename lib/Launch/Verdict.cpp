@@ -1,0 +1,130 @@
+#include "kernlens/Launch/Verdict.h"
+
+#include "Exceptions.h"
+#include "Wording.h"
+#include "kernlens/Support/Text.h"
+
+#include <algorithm>
+#include <format>
+
+namespace kernlens {
+namespace {
+
+/// Gives `result` a status that is the kernel's fault.
+Diagnostic &blame(LaunchResult &result, LaunchStatus status, std::string rule,
+                  std::string message) {
+  result.status = status;
+  result.message = message;
+  return result.diagnostic.emplace(Diagnostic{.rule = std::move(rule),
+                                              .message = std::move(message),
+                                              .location = result.launch,
+                                              .launch = result.launch});
+}
+
+void blameException(LaunchResult &result) {
+  const DeviceException &exception = *result.exception;
+  const ThrowSite &site = exception.site;
+  const std::string who = exception.thread[0] == 0
+                              ? "a thread"
+                              : std::format("thread {} of block {}", extentText(exception.thread),
+                                            extentText(exception.block));
+  Diagnostic &found =
+      blame(result, LaunchStatus::Exception,
+            site.type == "BoundsError" ? "out-of-bounds" : "device-exception",
+            std::format("{} threw {} on the GPU{}{}", who,
+                        site.type.empty() || site.type == "Exception" ? "an exception"
+                                                                      : ticked(site.type),
+                        site.reason.empty() ? "" : ": ", site.reason));
+  found.trace = site.trace;
+  if (const auto location = exception.location())
+    found.location = location;
+}
+
+std::string describeStrayWrite(const Bundle &bundle, const StrayWrite &write) {
+  const auto array = std::ranges::find(bundle.arrays, write.buffer, &BufferArray::buffer);
+  const auto size = std::ssize(bundle.buffers[write.buffer].input.bytes);
+  return std::format(
+      "{} wrote outside {} on the GPU, at byte {} of {}", ticked(bundle.kernel->name),
+      array == bundle.arrays.end() ? "a buffer" : ticked(array->name), write.offset, size);
+}
+
+/// The CPU checks even the accesses that the GPU does not, so it knows the line.
+void addReferenceFault(const Bundle &bundle, LaunchResult &result) {
+  const ReferenceFault &fault = *bundle.referenceFault;
+  const std::string gpu = result.diagnostic ? result.message : "the GPU did not notice this";
+  Diagnostic &found = blame(result, LaunchStatus::Fault, fault.rule, fault.message);
+  found.notes = {"this happened when the launch was recorded on the CPU", gpu};
+  if (fault.location)
+    found.location = fault.location;
+}
+
+void judgeResults(const Bundle &bundle, LaunchResult &result) {
+  const auto wrong = std::ranges::find_if(result.comparisons, &Comparison::mismatches);
+  if (!bundle.missingReference.empty()) {
+    result.status = LaunchStatus::Unconfirmed;
+    result.message = "there is no reference: " + bundle.missingReference;
+  } else if (wrong == result.comparisons.end()) {
+    result.status = result.comparisons.empty() ? LaunchStatus::Ran : LaunchStatus::Confirmed;
+  } else if (bundle.kernel->usesRandomNumbers || bundle.orderDependent) {
+    result.status = LaunchStatus::Varies;
+    result.message =
+        std::string("the results depend on ") +
+        (bundle.kernel->usesRandomNumbers ? "random numbers" : "the order of threads") +
+        ", so differences are not errors";
+  } else {
+    Diagnostic &found =
+        blame(result, LaunchStatus::Mismatch, "wrong-result",
+              std::format("{} of {} in {} {} from the reference after {}", wrong->mismatches,
+                          counted(wrong->elements, "element"), ticked(wrong->name),
+                          wrong->mismatches == 1 ? "differs" : "differ", ticked(result.kernel)));
+    found.notes.push_back(mismatchText(*wrong, wrong->first.front()));
+  }
+}
+
+} // namespace
+
+std::string_view statusName(LaunchStatus status) {
+  constexpr std::array names{"confirmed", "varies", "ran",     "unconfirmed", "mismatch",
+                             "exception", "fault",  "timeout", "error"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+LaunchResult judgeLaunch(const Bundle &bundle, const Execution &execution,
+                         const Tolerance &tolerance) {
+  using Ending = Execution::Ending;
+  LaunchResult result{.kernel = bundle.kernel->name,
+                      .launch = bundle.launch,
+                      .blocks = bundle.blocks,
+                      .threads = bundle.threads,
+                      .message = execution.message,
+                      .exception = findException(bundle, execution),
+                      .output = execution.output,
+                      .usage = execution.usage};
+  if (execution.ending == Ending::TimedOut || execution.ending == Ending::Failed) {
+    result.status =
+        execution.ending == Ending::Failed ? LaunchStatus::Error : LaunchStatus::Timeout;
+    return result;
+  }
+  if (execution.ending == Ending::Finished)
+    result.milliseconds = execution.milliseconds;
+
+  if (result.exception) {
+    blameException(result);
+    return result;
+  }
+  if (execution.ending == Ending::Faulted)
+    blame(result, LaunchStatus::Fault, "device-fault",
+          std::format("the GPU stopped {}: {}", ticked(result.kernel), execution.message));
+  else if (execution.strayWrite)
+    blame(result, LaunchStatus::Fault, "out-of-bounds",
+          describeStrayWrite(bundle, *execution.strayWrite));
+  if (bundle.referenceFault)
+    addReferenceFault(bundle, result);
+  if (!result.diagnostic) {
+    result.comparisons = compareResults(bundle, execution.buffers, tolerance);
+    judgeResults(bundle, result);
+  }
+  return result;
+}
+
+} // namespace kernlens
