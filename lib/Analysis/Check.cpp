@@ -10,14 +10,13 @@ namespace fs = std::filesystem;
 namespace kernlens {
 namespace {
 
-void checkModule(IrInput input, const CheckOptions &options, Report &report,
-                 std::vector<Fault> &faults) {
+void checkModule(IrInput input, const CheckOptions &options, Report &report, FaultList &faults) {
   input.target = options.target;
   input.arch = options.arch;
   for (const KernelEvidence &evidence : analyseIr(input)) {
     for (Fault &fault : diagnoseIr(evidence)) {
       fault.diagnostic.kernels = {static_cast<int>(report.kernels.size())};
-      addFault(faults, std::move(fault));
+      faults.add(std::move(fault));
     }
     report.kernels.push_back(
         {evidence.name, evidence.signature,
@@ -30,7 +29,7 @@ Report checkIr(const std::string &path, const std::vector<std::function<IrInput(
                const CheckOptions &options) {
   Report report;
   Input input{.path = displayPath(path)};
-  std::vector<Fault> faults;
+  FaultList faults;
   for (const auto &read : modules) {
     try {
       checkModule(read(), options, report, faults);
@@ -41,7 +40,7 @@ Report checkIr(const std::string &path, const std::vector<std::function<IrInput(
   }
   input.complete = !input.stopped;
   report.inputs.push_back(std::move(input));
-  for (Fault &fault : faults) {
+  for (Fault &fault : std::move(faults).take()) {
     summariseSymptoms(fault.diagnostic);
     if (!fault.advice.empty())
       fault.diagnostic.fixes.push_back({fault.advice});

@@ -67,7 +67,7 @@ public:
     }
     Workspace workspace(report.sources, input.files,
                         [this](const std::string &source) { return parse(source); });
-    for (Fault &fault : faults) {
+    for (Fault &fault : std::move(faults).take()) {
       summariseSymptoms(fault.diagnostic);
       report.diagnostics.push_back(resolve(std::move(fault), workspace));
     }
@@ -100,6 +100,7 @@ private:
     const Json &event = *message.body;
     const std::string name = event.at("event");
     PausedScript script(probe, report.sources);
+    refusalExplained &= name == "survived";
     if (name == "kernel")
       return {judge(decodeKernel(event), std::move(message.payload), script) ? "valid" : "invalid"};
     if (name == "launch")
@@ -116,8 +117,8 @@ private:
       refusal(decodeKernel(event), decodeType(event.at("element")), script);
     else if (name == "scalar_indexing")
       add(diagnoseScalarIndexing(event.at("operation"), script), std::nullopt);
-    else if (name == "assertion")
-      hostException(describeStop(event.at("stop")));
+    else if (name == "survived")
+      survived(event.at("stop"));
     else
       observer.event(message, probe);
     return {};
@@ -216,12 +217,24 @@ private:
     std::optional<Inference> inference = inferenceOf(facts);
     Inference *frames = inference ? &*inference : nullptr;
     add(diagnoseRefusal(facts, element, frames, script), std::nullopt);
+    refusalExplained = true;
     observer.refusal(facts, frames, probe);
   }
 
   void hostException(const Stop &thrown) {
     remark("host-exception", Severity::Note, "",
            thrown.message + ", after a launch that did not run", thrown.location);
+  }
+
+  void survived(const Json &reason) {
+    stale = true;
+    Stop why = describeStop(reason);
+    if (reason.at("kind") != "refusal")
+      return hostException(why);
+    if (!std::exchange(refusalExplained, false))
+      remark("refused-operation", Severity::Error, reason.dump(), reason.at("message"),
+             why.location);
+    stop(std::move(why));
   }
 
   Reply finish(const Json &reason) {
@@ -257,9 +270,7 @@ private:
       return stop(unsupportedStop(ticked(fault.unsupported), fault.diagnostic.location));
     if (kernel)
       fault.diagnostic.kernels = {*kernel};
-    const std::size_t before = faults.size();
-    addFault(faults, std::move(fault));
-    if (faults.size() == before)
+    if (!faults.add(std::move(fault)))
       return;
     // Parse now: if the script later hangs or crashes, this finding still gets its columns.
     noteFiles();
@@ -273,7 +284,7 @@ private:
     Fault fault;
     fault.diagnostic = {rule, severity, std::move(message), std::move(location)};
     fault.key = rule + ":" + subject;
-    addFault(faults, std::move(fault));
+    faults.add(std::move(fault));
   }
 
   /// The first reason to stop is the one that is reported.
@@ -306,7 +317,7 @@ private:
   ScriptObserver &observer;
   Report report;
   Input input;
-  std::vector<Fault> faults;
+  FaultList faults;
   /// By the probe's id.
   std::map<int, Known> kernels;
   std::map<std::string, std::string> trees;
@@ -316,6 +327,8 @@ private:
   std::size_t declarations = 0;
   /// A launch did not run to its end, so later values may be wrong through no fault of the user's.
   bool stale = false;
+  /// The last event was a refusal, so an exception that follows it is no second fault.
+  bool refusalExplained = false;
   bool ended = false, declaring = false;
 };
 

@@ -19,7 +19,7 @@ Stop describeStop(const nlohmann::json &stop) {
   if (kind == "stdin")
     return {"the script reads standard input, which a checked script does not have", location};
   if (kind == "refusal")
-    return {"the script cannot go on: " + message, location};
+    return {"this statement was abandoned: " + message, location};
   return {"the script threw " + message, location};
 }
 

@@ -55,13 +55,16 @@ Explanation explainOperands(const Site &site, std::size_t step, Trouble trouble)
 Explanation explainLoss(const Site &origin) {
   if (origin.kind == Site::Kind::Argument)
     return {.argument = origin.operand.index};
+  // An element of a host container has lost its type, but the container is the fault.
+  Explanation container = explainOperands(origin, origin.entry(), Trouble::Heap);
+  if (container.argument)
+    return container;
   for (const std::span<const Rule> table :
        {std::span<const Rule>(unconditional), {ofTheCall}, {ofTheStatement}})
     if (Explanation found = firstOf(table, origin))
       return found;
-  // An element of a host container has lost its type, but the container is the fault.
-  if (Explanation found = explainOperands(origin, origin.entry(), Trouble::Heap))
-    return found;
+  if (container)
+    return container;
   // Small unions become abstract when they are combined, as in a tuple.
   if (origin.kind == Site::Kind::Statement && origin.last().limit == Statement::Limit::None)
     for (const Site &earlier : originsOfOperands(origin, Trouble::Uncertain))
@@ -77,6 +80,14 @@ bool failsForPartOfUnion(const Site &site) {
          std::ranges::any_of(call.operands, [](const Operand &operand) {
            return has(operand.type, Trouble::Uncertain);
          });
+}
+
+/// Within a call whose signature was widened to end a recursion, anything may have lost its type.
+Explanation explainFromAbove(const Site &site) {
+  for (std::size_t step = 0; step < site.path.size(); ++step)
+    if (Verdict fault = rules::recursionLimit(site.upTo(step)))
+      return {std::move(fault)};
+  return {};
 }
 
 /// Inference may have given up far beneath a call, and left it uncompiled for that alone.
@@ -149,6 +160,7 @@ Explanation explainSymptom(const Site &site) {
       [&] { return firstOf(ofTheStatement, site); },
       [&] { return firstOf(ofTheLibrary, site); },
       [&] { return explainOperands(site, entry, Trouble::Uncertain); },
+      [&] { return explainFromAbove(site); },
       [&] { return explainFromBeneath(site); },
       [&] { return blame(site, std::nullopt); },
   };

@@ -5,6 +5,8 @@
 #include "Signature.h"
 #include "Symptoms.h"
 
+#include <utility>
+
 namespace kernlens {
 namespace {
 
@@ -19,7 +21,7 @@ public:
     for (auto &[fault, argument] : checkSignature(kernel, arch)) {
       if (argument)
         argumentKeys.emplace(*argument, fault.key);
-      addFault(faults, std::move(fault));
+      faults.add(std::move(fault));
     }
   }
 
@@ -34,15 +36,17 @@ public:
     for (std::size_t index = 0; index < keys.size(); ++index)
       file(evidence.cascades[index], keys[index]);
     foldConsequences();
-    if (faults.empty())
+    if (faults.all().empty())
       for (const Hazard &hazard : evidence.hazards)
         warn(hazard);
-    return std::move(faults);
+    return std::move(faults).take();
   }
 
 private:
   /// The key of the symptom's fault; empty if it has no explanation.
   std::string explain(const Symptom &symptom) {
+    if (!kernel.facts.unboundTypeVariables.empty())
+      return faults.all().back().key;
     Path path = locate(kernel, symptom.trace, &symptom);
     if (path.empty())
       return "";
@@ -65,7 +69,7 @@ private:
     for (const std::string &weaker : found.outranks)
       if (weaker != key && !follows.contains(key))
         follows.emplace(weaker, key);
-    addFault(faults, std::move(*found.fault));
+    faults.add(std::move(*found.fault));
     return key;
   }
 
@@ -89,9 +93,9 @@ private:
              frame.statements[value.index].kind == Statement::Kind::Call &&
              std::ranges::none_of(frame.statements, usesValue);
     };
-    if (!faults.empty() && std::ranges::all_of(returnStatements(frame), isUnresolvedCall))
-      fault->key = faults.front().key;
-    addFault(faults, std::move(*fault));
+    if (!faults.all().empty() && std::ranges::all_of(returnStatements(frame), isUnresolvedCall))
+      fault->key = faults.all().front().key;
+    faults.add(std::move(*fault));
   }
 
   /// An unexplained symptom joins a fault of its cascade, or else one on its line.
@@ -103,14 +107,15 @@ private:
       const Symptom &symptom = cascade.symptoms[index];
       Fault fault = symptomFault(symptom);
       if (shared.empty()) {
-        const auto neighbour = std::ranges::find_if(
-            faults, [&](const Fault &other) { return touches(other, fault.diagnostic.location); });
-        shared = neighbour != faults.end() ? neighbour->key : fault.key;
+        const auto neighbour = std::ranges::find_if(faults.all(), [&](const Fault &other) {
+          return touches(other, fault.diagnostic.location);
+        });
+        shared = neighbour != faults.all().end() ? neighbour->key : fault.key;
         annotate(fault, symptom.trace, &symptom);
       }
       fault.key = keys[index].empty() ? shared : keys[index];
       fault.diagnostic.symptoms = {symptom};
-      addFault(faults, std::move(fault));
+      faults.add(std::move(fault));
     }
   }
 
@@ -137,32 +142,31 @@ private:
       return rank(fault) < std::ssize(ruleOfOneCall) ||
              (!fault.diagnostic.trace.empty() && !fault.diagnostic.trace.front().user);
     };
-    for (const Fault &fault : faults)
-      for (const Fault &other : faults)
+    for (const Fault &fault : faults.all())
+      for (const Fault &other : faults.all())
         if (fault.diagnostic.location == other.diagnostic.location &&
             fault.anchor.name == other.anchor.name && aboutCall(fault) &&
             rank(other) < rank(fault) && !follows.contains(other.key))
           follows.emplace(fault.key, other.key);
 
-    std::vector<Fault> causes, consequences;
-    for (Fault &fault : faults)
-      (follows.contains(fault.key) ? consequences : causes).push_back(std::move(fault));
-    for (Fault &fault : consequences) {
+    std::vector<Fault> ordered = std::exchange(faults, {}).take();
+    std::ranges::stable_partition(ordered,
+                                  [&](const Fault &fault) { return !follows.contains(fault.key); });
+    for (Fault &fault : ordered) {
       for (std::size_t hops = 0; follows.contains(fault.key) && hops < follows.size(); ++hops)
         fault.key = follows.at(fault.key);
-      addFault(causes, std::move(fault));
+      faults.add(std::move(fault));
     }
-    faults = std::move(causes);
   }
 
   void warn(const Hazard &hazard) {
     Fault fault = hazardWarning(hazard);
-    annotate(fault, hazard.trace, nullptr);
-    addFault(faults, std::move(fault));
+    annotate(fault, std::vector(fault.diagnostic.trace), nullptr);
+    faults.add(std::move(fault));
   }
 
   const Investigation &kernel;
-  std::vector<Fault> faults;
+  FaultList faults;
   /// The key of each bad argument's first fault.
   std::map<int, std::string> argumentKeys;
   /// From the key of a fault to the key of the one that it only follows from.

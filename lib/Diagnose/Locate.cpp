@@ -1,6 +1,7 @@
 #include "Locate.h"
 
 #include "Flow.h"
+#include "Origins.h"
 
 namespace kernlens {
 namespace {
@@ -96,6 +97,32 @@ public:
     return entry->second = std::move(best);
   }
 
+  /// A call can carry the line of the code before it, which makes the outer part of a trace false.
+  /// This looks for the user's innermost frame among all frames instead, and goes on from there.
+  Path recover(const Path &partial, std::size_t matched) {
+    const auto user =
+        std::find_if(trace.rbegin(), trace.rend(), [](const Frame &frame) { return frame.user; });
+    const std::size_t position = trace.rend() - user;
+    if (position <= matched)
+      return partial;
+    const auto isThere = [&](const Statement &statement) {
+      return statement.userLine && user->line > 0 && fits(*user, *statement.userLine);
+    };
+    const std::optional<Site> found = searchKernel(kernel, isThere);
+    if (!found)
+      return partial;
+    const std::size_t depth = std::ranges::find(found->last().lines, *found->last().userLine) -
+                              found->last().lines.begin();
+    const Path &rest =
+        within(found->path.back().frame, position - 1 - std::min(depth, position - 1)).path;
+    Path path = found->path;
+    if (!rest.empty()) {
+      path.pop_back();
+      path.insert(path.end(), rest.begin(), rest.end());
+    }
+    return path;
+  }
+
 private:
   const Investigation &kernel;
   std::vector<Frame> trace;
@@ -108,7 +135,9 @@ private:
 Path locate(const Investigation &kernel, const std::vector<Frame> &trace, const Symptom *symptom) {
   if (!kernel.inference || trace.empty())
     return {};
-  return Search(kernel, trace, symptom).within(kernel.inference->root(), 0).path;
+  Search search(kernel, trace, symptom);
+  const Search::Match &match = search.within(kernel.inference->root(), 0);
+  return search.recover(match.path, match.quality.first);
 }
 
 } // namespace kernlens

@@ -151,6 +151,28 @@ private:
   std::set<Step> visited;
 };
 
+void addStatements(const Investigation &kernel, const Path &call, int id, std::deque<Path> &paths) {
+  const InferenceFrame &frame = kernel.inference->frame(id);
+  for (int index = 0; index < std::ssize(frame.statements); ++index)
+    if (frame.statements[index].reached)
+      paths.push_back(entered(call, id, index));
+}
+
+/// Breadth first, so that it finds the shortest path.
+std::optional<Site> search(const Investigation &kernel, std::deque<Path> pending,
+                           const std::function<bool(const Statement &)> &test) {
+  for (std::set<int> seen; !pending.empty(); pending.pop_front()) {
+    const Path &path = pending.front();
+    const Statement &statement = kernel.statement(path.back());
+    if (test(statement))
+      return Site{&kernel, path};
+    for (const int id : statement.callees)
+      if (seen.size() < maxSearchedFrames && seen.insert(id).second)
+        addStatements(kernel, path, id, pending);
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 bool has(const JuliaType &type, Trouble trouble) {
@@ -199,23 +221,14 @@ Site descendToThrow(Site site) {
 
 std::optional<Site> searchBeneath(const Site &site,
                                   const std::function<bool(const Statement &)> &test) {
-  std::set<int> seen;
-  for (std::deque<Path> pending = {site.path}; !pending.empty(); pending.pop_front()) {
-    const Path &path = pending.front();
-    const Statement &statement = site.kernel->statement(path.back());
-    if (test(statement))
-      return Site{site.kernel, path};
-    for (const int id : statement.callees) {
-      if (seen.size() >= maxSearchedFrames || !seen.insert(id).second)
-        continue;
-      const InferenceFrame &frame = site.kernel->inference->frame(id);
-      for (int index = 0; index < std::ssize(frame.statements); ++index)
-        if (frame.statements[index].reached &&
-            frame.statements[index].kind != Statement::Kind::Read)
-          pending.push_back(entered(path, id, index));
-    }
-  }
-  return std::nullopt;
+  return search(*site.kernel, {site.path}, test);
+}
+
+std::optional<Site> searchKernel(const Investigation &kernel,
+                                 const std::function<bool(const Statement &)> &test) {
+  std::deque<Path> start;
+  addStatements(kernel, {}, kernel.inference->root(), start);
+  return search(kernel, std::move(start), test);
 }
 
 } // namespace kernlens

@@ -31,4 +31,8 @@ Site descendToThrow(Site site);
 std::optional<Site> searchBeneath(const Site &site,
                                   const std::function<bool(const Statement &)> &test);
 
+/// The same, over the whole kernel.
+std::optional<Site> searchKernel(const Investigation &kernel,
+                                 const std::function<bool(const Statement &)> &test);
+
 } // namespace kernlens

@@ -76,7 +76,15 @@ Site Site::upTo(std::size_t index) const {
 }
 
 std::optional<Location> Site::location() const {
-  return call().userLine ? call().userLine : kernel->launch();
+  // A loop's later calls of `iterate` carry its last line, where there is nothing to see.
+  const Statement &own = call();
+  if (own.callee == "iterate" && own.operands.size() == 3 && own.userLine)
+    for (const Statement &first : caller().statements)
+      if (first.callee == "iterate" && first.operands.size() == 2 && first.userLine &&
+          first.operands[1].kind == own.operands[1].kind &&
+          first.operands[1].index == own.operands[1].index)
+        return first.userLine;
+  return own.userLine ? own.userLine : kernel->launch();
 }
 
 Fault Site::fault(std::string rule, std::string message, Anchor anchor) const {

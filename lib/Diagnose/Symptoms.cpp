@@ -82,7 +82,11 @@ Fault symptomFault(const Symptom &symptom) {
   return fault;
 }
 
-Fault hazardWarning(const Hazard &hazard) {
+Fault hazardWarning(Hazard hazard) {
+  // The allocation is in the type's constructor, but the user looks for the call of that.
+  while (hazard.kind == Hazard::Kind::HeapAllocation && hazard.trace.size() > 1 &&
+         hazard.trace.front().function == hazard.subject.substr(0, hazard.subject.find('{')))
+    hazard.trace.erase(hazard.trace.begin());
   const std::string subject = ticked(hazard.subject);
   const bool named = !hazard.subject.empty();
   Fault fault;
@@ -122,21 +126,6 @@ std::vector<Fault> diagnoseIr(const KernelEvidence &evidence) {
   if (faults.empty())
     std::ranges::transform(evidence.hazards, std::back_inserter(faults), hazardWarning);
   return faults;
-}
-
-void addFault(std::vector<Fault> &faults, Fault fault) {
-  const auto same = std::ranges::find(faults, fault.key, &Fault::key);
-  if (same == faults.end()) {
-    faults.push_back(std::move(fault));
-    return;
-  }
-  const auto addNew = [](auto &to, auto &from) {
-    for (auto &item : from)
-      if (std::ranges::find(to, item) == to.end())
-        to.push_back(std::move(item));
-  };
-  addNew(same->diagnostic.kernels, fault.diagnostic.kernels);
-  addNew(same->diagnostic.symptoms, fault.diagnostic.symptoms);
 }
 
 void summariseSymptoms(Diagnostic &diagnostic) {

@@ -8,6 +8,6 @@ namespace kernlens {
 /// Reports a symptom that no rule explains as what it is. The fault lists no symptoms yet.
 Fault symptomFault(const Symptom &symptom);
 
-Fault hazardWarning(const Hazard &hazard);
+Fault hazardWarning(Hazard hazard);
 
 } // namespace kernlens

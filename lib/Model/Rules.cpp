@@ -37,6 +37,7 @@ constexpr Rule rules[] = {
     {"try-catch", error, "Device code has an exception handler"},
     {"always-throws", error, "A call throws for every input"},
     {"scalar-indexing", error, "Host code reads or writes a CuArray element by element"},
+    {"refused-operation", error, "CUDA.jl refuses an array operation before it compiles anything"},
     // Symptoms, where the evidence does not reach a cause.
     {"dynamic-call", error, "A call is dispatched at run time"},
     {"runtime-call", error, "Device code calls into the Julia runtime"},

@@ -5,6 +5,9 @@
 #include "kernlens/Model/Finding.h"
 #include "kernlens/Model/KernelFacts.h"
 
+#include <unordered_map>
+#include <unordered_set>
+
 namespace kernlens {
 
 struct Fault : Finding {
@@ -63,8 +66,20 @@ Fault diagnoseDeviceFault(const DeviceFault &fault, const KernelFacts &facts, In
 /// The innermost place in a trace that is the user's.
 std::optional<Location> userLocation(const std::vector<Frame> &trace);
 
-/// Adds `fault` to `faults`, or its kernels and symptoms to the one that has its key.
-void addFault(std::vector<Fault> &faults, Fault fault);
+/// Faults in the order of their first sighting, each once.
+class FaultList {
+public:
+  /// Adds `fault`, or its kernels and symptoms to the one that has its key. True if it is new.
+  bool add(Fault fault);
+  const std::vector<Fault> &all() const { return faults; }
+  std::vector<Fault> take() && { return std::move(faults); }
+
+private:
+  std::vector<Fault> faults;
+  std::unordered_map<std::string, std::size_t> byKey;
+  /// Each fault's kernels and symptoms, as text.
+  std::unordered_set<std::string> members;
+};
 
 /// Adds the note that says what a diagnostic's symptoms amount to.
 void summariseSymptoms(Diagnostic &diagnostic);

@@ -22,6 +22,9 @@ Verdict abstractField(const Site &site) {
   if (!field || !field->declared || field->declared->precision == Precision::Concrete ||
       (!field->user && site.inLibrary()) || site.kind != Site::Kind::Statement)
     return std::nullopt;
+  // A CuArray can only have come from the host, inside an argument that lacks an Adapt rule.
+  if (field->declared->name == "CuArray")
+    return std::nullopt;
   Fault fault =
       site.fault("abstract-field",
                  "the field " + ticked(field->name) + " of " + ticked(field->owner) + " " +

@@ -31,10 +31,10 @@ Fault diagnoseScalarIndexing(const std::string &operation, Script &script) {
                       .location = location,
                       .trace = stack};
   // One loop is one fault, however many of its lines index the array.
-  const bool inFunction =
-      user != stack.end() && user->function != "top-level scope" && !name.empty();
-  fault.key = "scalar-indexing:" + (inFunction ? user->file + ":" + user->function
-                                    : location ? placeText(*location)
+  const bool inFunction = user != stack.end() && user->function != "top-level scope";
+  const bool byLine = location && !inFunction && callee != "iterate";
+  fault.key = "scalar-indexing:" + (byLine     ? placeText(*location)
+                                    : location ? user->file + ":" + user->function
                                                : "");
   fault.anchor =
       name.empty() ? Anchor{Anchor::Kind::Call, callee} : Anchor{Anchor::Kind::Name, name};

@@ -80,6 +80,12 @@ Fault stringFault(const Site &site) {
 Verdict stringOrIo(const Site &site) {
   if (const std::string macro = outputMacro(site); !macro.empty())
     return outputFault(site, macro);
+  const Operand *global = globalRead(site, Operand::Binding::Variable);
+  if (global && isOneOf(global->text, {"stdout", "stderr"}) && !site.inLibrary()) {
+    const std::string user =
+        nameOnLine(site.kernel->script, site.location(), {"@printf", "println", "print"});
+    return outputFault(site, user.empty() ? global->text : user);
+  }
   if (prints(site.call()))
     return outputFault(site, calleeName(site.call()));
   return buildsString(site.call()) ? Verdict(stringFault(site)) : std::nullopt;

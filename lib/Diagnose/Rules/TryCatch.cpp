@@ -9,32 +9,29 @@ Verdict tryCatch(const Site &site) {
            contains(callee, "setjmp") || contains(callee, "rethrow") ||
            contains(callee, "current_exception");
   };
-  if (!(site.symptom && handlesExceptions(site.symptom->callee)) &&
-      site.last().callee != "the_exception")
+  const Statement &call = site.call();
+  const bool fromHandler =
+      site.symptom && handlesExceptions(site.symptom->callee) && !site.inLibrary();
+  if (!fromHandler && !isOneOf(call.callee, {"the_exception", "rethrow"}))
     return std::nullopt;
-  // The handler that was entered last before this point, in the innermost frame that has one.
-  for (std::size_t index = site.path.size(); index-- > 0;) {
-    const Step step = site.path[index];
-    const std::vector<Statement> &statements = site.kernel->frame(step).statements;
-    Site handler = site.upTo(index);
-    bool found = false;
-    for (int at = 0; at < std::ssize(statements); ++at)
-      if (statements[at].kind == Statement::Kind::Try && (!found || at <= step.statement)) {
-        handler.path.back().statement = at;
-        found = true;
-      }
-    if (!found)
-      continue;
-    Fault fault = handler.fault("try-catch",
-                                "`try` needs exception handling, which the GPU does not have" +
-                                    insideCall(handler),
-                                {Anchor::Kind::Try});
-    fault.key = "try-catch:" + placeText(handler.caller().method.location);
-    fault.advice =
-        "test the condition with `if` beforehand; an exception on the GPU always ends the kernel";
-    return fault;
-  }
-  return std::nullopt;
+  // The handler that was entered last before this point, or else the first.
+  const std::vector<Statement> &statements = site.caller().statements;
+  Site handler = site.upTo(site.entry());
+  std::optional<int> entered;
+  for (int index = 0; index < std::ssize(statements); ++index)
+    if (statements[index].kind == Statement::Kind::Try &&
+        (!entered || index <= handler.path.back().statement))
+      entered = index;
+  if (!entered)
+    return std::nullopt;
+  handler.path.back().statement = *entered;
+  Fault fault =
+      handler.fault("try-catch", "`try` needs exception handling, which the GPU does not have",
+                    {Anchor::Kind::Try});
+  fault.key = "try-catch:" + placeText(site.caller().method.location);
+  fault.advice =
+      "test the condition with `if` beforehand; an exception on the GPU always ends the kernel";
+  return fault;
 }
 
 } // namespace kernlens::rules

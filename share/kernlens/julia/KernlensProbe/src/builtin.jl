@@ -19,7 +19,7 @@ function lacks(::Builtin, mod::Module, name::Symbol)
     for source in Any[mod; ccall(:jl_module_usings, Any, (Any,), mod)]
         path, list = pathof(Base.moduleroot(source)), GlobalRef(source, :UNSUPPORTED)
         path !== nothing && startswith(path, OWN_PACKAGES[]) && is_defined(list) || continue
-        exported = get(global_value(list), name, nothing)
+        exported = Base.invokelatest(get, global_value(list), name, nothing)
         exported !== nothing && (exported || source === mod) && return true
     end
     return false

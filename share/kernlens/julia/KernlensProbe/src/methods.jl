@@ -24,8 +24,8 @@ function is_user_type(@nospecialize(T::Any))
 end
 
 function module_name(mod::Module)::String
-    parent = parentmodule(mod)
-    return parent === mod ? String(nameof(mod)) : string(module_name(parent), '.', nameof(mod))
+    mod === Base.moduleroot(mod) && return String(nameof(mod))
+    return string(module_name(parentmodule(mod)), '.', nameof(mod))
 end
 
 "The package that a module belongs to. Each module that a script defines counts as one."

@@ -58,8 +58,11 @@ function run_statements(session::Session, path::String, text::String)
         catch exception
             stop = describe_stop(session, exception, catch_backtrace(), line)
             # An assertion about results that were never computed fails, and nothing depends on it.
-            session.stale && is_assertion(statement) || return stop
-            pause(session, :assertion, @object(stop))
+            # Past a refusal, which is reported already, there may be more kernels to check.
+            refused = exception isa Hooks.Refusal
+            refused || session.stale && is_assertion(statement) || return stop
+            session.stale = true
+            pause(session, :survived, @object(stop))
         end
     end
     return nothing
