@@ -49,14 +49,17 @@ std::vector<Group> groupByOrigin(std::vector<Occurrence> &occurrences) {
 /// Equal for the roots of groups that are one fault.
 std::uint64_t faultKey(const Occurrence &root, bool byLine) {
   const SymptomKind kind = root.site->symptom.kind;
+  const bool inLibrary = !root.trace.front().user && !root.trace.back().file.empty();
+  const std::uint64_t line = userLineOf(root.trace);
+  // Where macros left no frame of the user's, the line is 0 and all of these are one.
+  if (byLine && inLibrary)
+    return line;
   if (root.site->address != 0 && kind == SymptomKind::GlobalAccess)
     return root.site->address;
-  const bool sharesLine =
-      kind == SymptomKind::UnsupportedType ||
-      (byLine && (!root.trace.front().user || kind == SymptomKind::DynamicCall ||
-                  kind == SymptomKind::RuntimeCall));
-  const std::uint64_t line = sharesLine ? userLineOf(root.trace) : 0;
-  return line != 0 ? line : symptomKey(root);
+  const bool ofJulia = kind == SymptomKind::DynamicCall || kind == SymptomKind::RuntimeCall ||
+                       kind == SymptomKind::HostAddress;
+  const bool sharesLine = kind == SymptomKind::UnsupportedType || (byLine && ofJulia);
+  return sharesLine && line != 0 ? line : symptomKey(root);
 }
 
 std::vector<Group> mergeFaults(std::vector<Group> groups, bool byLine) {

@@ -74,10 +74,6 @@ SmallVector<const Instruction *> computationAround(const Instruction &start,
 bool isLeak(ArrayRef<const Instruction *> members) {
   bool crosses = false;
   for (const Instruction *member : members) {
-    // A kernel that keeps Float64 in device memory means to compute in it.
-    if (const Value *pointer = getLoadStorePointerOperand(member);
-        pointer && pointer->getType()->getPointerAddressSpace() != 0)
-      return false;
     if (!isa<FPExtInst, FPTruncInst>(member) || !isWrittenByUser(*member))
       continue;
     if (isa<FPExtInst>(member) && isRequestedWidening(*member))
@@ -131,6 +127,18 @@ void findFloat64Leak(const Instruction &conversion, DenseSet<const Instruction *
     hazards.push_back({first, Hazard::Kind::Float64Arithmetic});
 }
 
+/// Code that keeps Float64 in device memory means to compute in it.
+bool accessesFloat64Array(const Instruction &instruction) {
+  return isa<LoadInst, StoreInst>(instruction) && getLoadStoreAddressSpace(&instruction) != 0 &&
+         getLoadStoreType(&instruction)->getScalarType()->isDoubleTy();
+}
+
+/// Recursion inside a library, as in `sum` or `randn`, is nothing that its user can change.
+bool isLibraryCode(const Function &function) {
+  const Frame definition = definitionFrame(function);
+  return !definition.user && !definition.file.empty();
+}
+
 std::vector<HazardSite> findInBody(const Function &function, const HostObjects &objects) {
   std::vector<HazardSite> hazards;
   DenseSet<const Instruction *> seen;
@@ -142,6 +150,9 @@ std::vector<HazardSite> findInBody(const Function &function, const HostObjects &
       if (std::optional<std::string> type = allocatedType(*call, objects))
         hazards.push_back({call, Hazard::Kind::HeapAllocation, std::move(*type)});
   }
+  if (!hazards.empty() && any_of(instructions(function), accessesFloat64Array))
+    erase_if(hazards,
+             [](const HazardSite &site) { return site.kind == Hazard::Kind::Float64Arithmetic; });
   return hazards;
 }
 
@@ -157,7 +168,8 @@ std::vector<std::vector<HazardSite>> findHazards(const CallGraph &graph, const I
       const Function *callee = graph.functions()[call.callee];
       const auto *direct = dyn_cast<CallBase>(call.at);
       if (call.callee <= number && graph.inOneCycle(number, call.callee) && direct &&
-          calledFunction(*direct) == callee)
+          calledFunction(*direct) == callee &&
+          !(isLibraryCode(*callee) && isLibraryCode(*function)))
         hazards.back().push_back({call.at, Hazard::Kind::Recursion, functionName(*callee)});
     }
   }

@@ -55,7 +55,9 @@ void limitResources(std::size_t inputBytes) {
   }
   const rlimit noCore{};
   setrlimit(RLIMIT_CORE, &noCore);
-  for (const int number : {SIGALRM, SIGINT, SIGTERM})
+  // The parent's handlers would report or clean up on its behalf.
+  for (const int number :
+       {SIGALRM, SIGINT, SIGTERM, SIGHUP, SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGFPE})
     std::signal(number, SIG_DFL);
   alarm(baseSeconds + inputBytes / bytesPerSecond);
 }

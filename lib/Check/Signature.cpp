@@ -34,22 +34,44 @@ std::uint64_t parameterBytes(const Function &kernel) {
 }
 
 /// The part of `type` that is certainly not plain data, or empty. A mangled name does not give a
-/// struct's fields, so this looks only into wrappers that are known to hold their parameters.
+/// struct's fields, so this looks only into closures and wrappers that hold their parameters.
 std::string referenceWithin(StringRef type, int depth = 0) {
   constexpr int deepest = 32;
+  constexpr StringRef references[] = {"Array",    "CuArray", "GenericMemory",
+                                      "BitArray", "Dict",    "RefValue"};
+  constexpr StringRef wrappers[] = {"Tuple",    "NamedTuple",    "Broadcasted", "Extruded",
+                                    "SubArray", "ReshapedArray", "Adjoint",     "Transpose"};
   const auto [name, parameters] = type.split('{');
-  if (is_contained<StringRef>({"Array", "CuArray", "GenericMemory", "BitArray", "Dict", "RefValue"},
-                              name) &&
-      !parameters.empty())
+  if (parameters.empty() || depth == deepest)
+    return {};
+  if (is_contained(references, name))
     return type.str();
-  if (depth < deepest && !parameters.empty() &&
-      is_contained<StringRef>({"Tuple", "NamedTuple", "Broadcasted", "Extruded", "SubArray",
-                               "ReshapedArray", "Adjoint", "Transpose"},
-                              name))
-    for (const std::string &parameter : splitTypeList(parameters.drop_back()))
+  // Mangling turns the # of a closure's name into an underscore.
+  const bool closure = name.starts_with("_") && isDigit(name.back());
+  if (closure || is_contained(wrappers, name))
+    for (const std::string &parameter : splitTypeList(parameters.drop_back())) {
+      if (closure && parameter.starts_with("Type{"))
+        return parameter;
       if (std::string found = referenceWithin(parameter, depth + 1); !found.empty())
         return found;
+    }
   return {};
+}
+
+/// The types of a Julia kernel's arguments that are not plain data; "" for one of unknown name.
+std::vector<std::string> referenceArguments(const Function &kernel) {
+  std::vector<std::string> types;
+  for (const std::string &parameter : kernelName(kernel, true).parameters)
+    if (std::string type = referenceWithin(parameter); !type.empty())
+      types.push_back(std::move(type));
+  if (!types.empty())
+    return types;
+  // A mutable struct is passed as its address. A Ptr or a Symbol promises no readable bytes.
+  for (const Argument &argument : kernel.args())
+    if (argument.getType() == PointerType::get(kernel.getContext(), 0) &&
+        !argument.hasByValAttr() && argument.getDereferenceableBytes() > 0)
+      types.push_back(argument.getName().split("::").second.str());
+  return types;
 }
 
 } // namespace
@@ -71,9 +93,8 @@ std::vector<Symptom> checkSignature(const LoadedModule &loaded, const Function &
     add(SymptomKind::InvalidArgument,
         std::format("parameters of {} bytes, where {} allows {}", bytes, arch, limit), "");
   if (loaded.julia)
-    for (const std::string &parameter : kernelName(kernel, true).parameters)
-      if (std::string type = referenceWithin(parameter); !type.empty())
-        add(SymptomKind::InvalidArgument, "passing non-bitstype argument", std::move(type));
+    for (std::string &type : referenceArguments(kernel))
+      add(SymptomKind::InvalidArgument, "passing non-bitstype argument", std::move(type));
   return symptoms;
 }
 

@@ -107,11 +107,13 @@ private:
                               object ? object->name : globalNamedBy(access)},
                   .address = object ? object->address : address,
                   .harmlessOnErrorPath = true};
-    // A raw Ptr may point at unified memory. A constant's header or unboxed bits are read only on
-    // the branch of a union that holds it, which GPUCompiler's users live with.
-    const bool fixed = isa<LoadInst>(access) && isa<Constant>(access.getOperand(0));
-    if ((alias == "jtbaa_data" && !object) ||
-        (fixed && (alias == "jtbaa_tag" || alias == "jtbaa_immut")))
+    // A raw Ptr may point at unified memory. A constant's header or unboxed bits are read where a
+    // union holds the constant; that is Julia's doing, and lowering gives the device what it can.
+    const auto *load = dyn_cast<LoadInst>(&access);
+    const auto *element = load ? dyn_cast<GetElementPtrInst>(load->getPointerOperand()) : nullptr;
+    const bool indexed = element && !element->hasAllConstantIndices();
+    if ((alias == "jtbaa_data" && !object) || alias == "jtbaa_tag" ||
+        (alias == "jtbaa_immut" && !indexed))
       return std::nullopt;
     return Site{
         .at = &access,
@@ -189,7 +191,8 @@ private:
   bool isLegal(const Function &declaration) {
     const auto [verdict, added] = legal.try_emplace(&declaration);
     if (added)
-      verdict->second = isLegalExternal(declaration.getName(), environment);
+      verdict->second =
+          isDeviceRuntime(declaration) || isLegalExternal(declaration.getName(), environment);
     return verdict->second;
   }
 

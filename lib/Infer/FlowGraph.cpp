@@ -37,7 +37,8 @@ bool entersRuntime(const CallBase &call) {
   if (!callee)
     return !call.isInlineAsm();
   return callee->getName().starts_with("tojlinvoke") ||
-         (callee->isDeclaration() && !runtimeName(callee->getName()).empty());
+         (callee->isDeclaration() && !runtimeName(callee->getName()).empty() &&
+          !isDeviceRuntime(*callee));
 }
 
 } // namespace
@@ -53,6 +54,40 @@ FlowGraph::FlowGraph(std::span<const Function *const> functions, const HostObjec
     for (const Instruction &instruction : instructions(*function))
       add(instruction);
   append_range(unknowns, opaqueArguments);
+  linkAliases();
+}
+
+std::vector<BoxSet> FlowGraph::spreadBoxes(function_ref<bool(unsigned, unsigned)> alike) const {
+  std::vector<BoxSet> reached(nodes.size());
+  for (unsigned box = 0; box < boxes.size(); ++box)
+    for (SmallVector<NodeId> pending{boxes[box].first}; !pending.empty();) {
+      const NodeId next = pending.pop_back_val();
+      if (reached[next].size() > largestUnion ||
+          any_of(reached[next], [&](unsigned other) { return alike(box, other); }))
+        continue;
+      reached[next].push_back(box);
+      for (const Flow &flow : nodes[next].flows)
+        if (flow.sameObject)
+          pending.push_back(flow.to);
+    }
+  return reached;
+}
+
+/// A heap object, such as a closure's Core.Box, is also read and written through the pointers to it
+/// that were stored and loaded again.
+void FlowGraph::linkAliases() {
+  const std::vector<BoxSet> reached = spreadBoxes(std::equal_to<>());
+  for (const auto [alias, found] : enumerate(reached)) {
+    const Value *pointer = nodes[alias].value;
+    if (!pointer || (!ids.contains({pointer, Written}) && !ids.contains({pointer, Anywhere})))
+      continue;
+    for (const unsigned box : found)
+      if (const Value *object = nodes[boxes[box].first].value;
+          object != pointer && !isa<Constant>(object)) {
+        write(node(pointer, Written), object);
+        flow(node(object, Written), node(pointer, Anywhere));
+      }
+  }
 }
 
 std::optional<NodeId> FlowGraph::find(const Value &value) const {

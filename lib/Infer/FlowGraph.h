@@ -4,6 +4,7 @@
 #include "kernlens/Input/JuliaAbi.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <span>
 
@@ -28,12 +29,21 @@ struct Node {
   llvm::SmallVector<Flow, 2> flows;
 };
 
+/// Julia, too, stops tracking a union's members beyond this many.
+constexpr std::size_t largestUnion = 4;
+
+/// Indices into FlowGraph::boxes. With more than largestUnion, there may be others too.
+using BoxSet = llvm::SmallVector<unsigned, 2>;
+
 class FlowGraph {
 public:
   FlowGraph(std::span<const llvm::Function *const> functions, const HostObjects &objects);
 
   std::optional<NodeId> find(const llvm::Value &value) const;
   std::optional<NodeId> findReturn(const llvm::Function &function) const;
+
+  /// The boxes that reach each node, without those that are `alike` one that is there.
+  std::vector<BoxSet> spreadBoxes(llvm::function_ref<bool(unsigned, unsigned)> alike) const;
 
   std::vector<Node> nodes;
   /// Where something of unknown type may appear: results of the runtime and reads of host memory in
@@ -52,6 +62,7 @@ private:
   void addInternalCall(const llvm::CallBase &call, const llvm::Function &callee);
   void addRuntimeCall(const llvm::CallBase &call);
   void write(std::optional<NodeId> from, const llvm::Value *base);
+  void linkAliases();
 
   const HostObjects &objects;
   llvm::DenseMap<std::pair<const llvm::Value *, std::int64_t>, NodeId> ids;

@@ -15,12 +15,6 @@ namespace {
 using namespace llvm;
 using namespace infer;
 
-/// Julia, too, stops tracking a union's members beyond this many.
-constexpr std::size_t largestUnion = 4;
-
-/// Indices into FlowGraph::boxes, one for each type. One more than largestUnion means Any.
-using TypeSet = SmallVector<unsigned, 2>;
-
 struct Origin {
   const Value *value = nullptr;
   unsigned rank = 0;
@@ -74,26 +68,9 @@ std::vector<Origin> propagateOrigins(const FlowGraph &graph) {
   return origins;
 }
 
-std::vector<TypeSet> propagateTypes(const FlowGraph &graph) {
-  std::vector<TypeSet> types(graph.nodes.size());
-  std::vector<std::pair<NodeId, unsigned>> pending;
-  for (const auto [index, box] : enumerate(graph.boxes))
-    pending.emplace_back(box.first, index);
-  std::ranges::reverse(pending);
-  while (!pending.empty()) {
-    const auto [node, box] = pending.back();
-    pending.pop_back();
-    const auto sameType = [&](unsigned other) {
-      return graph.boxes[other].second == graph.boxes[box].second;
-    };
-    if (types[node].size() > largestUnion || any_of(types[node], sameType))
-      continue;
-    types[node].push_back(box);
-    for (const Flow &flow : graph.nodes[node].flows)
-      if (flow.sameObject)
-        pending.emplace_back(flow.to, box);
-  }
-  return types;
+std::vector<BoxSet> propagateTypes(const FlowGraph &graph) {
+  return graph.spreadBoxes(
+      [&](unsigned a, unsigned b) { return graph.boxes[a].second == graph.boxes[b].second; });
 }
 
 /// LLVM's integers have no sign and its structs no Julia name, so this is the nearest plain type.
@@ -157,7 +134,7 @@ struct TypeInference::Solution {
 
   std::vector<std::string> boxedTypes(std::optional<NodeId> node) const {
     std::vector<std::string> names;
-    for (const unsigned box : node ? types[*node] : TypeSet())
+    for (const unsigned box : node ? types[*node] : BoxSet())
       names.push_back(graph.boxes[box].second.empty() ? "object" : graph.boxes[box].second);
     return names;
   }
@@ -177,7 +154,7 @@ struct TypeInference::Solution {
   HostObjects objects;
   FlowGraph graph;
   std::vector<Origin> origins;
-  std::vector<TypeSet> types;
+  std::vector<BoxSet> types;
 };
 
 TypeInference::TypeInference(std::span<const Function *const> functions, const IrFacts &facts)

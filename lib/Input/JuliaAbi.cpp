@@ -93,15 +93,23 @@ StringRef boxedType(StringRef symbol) {
   return {};
 }
 
+bool isUnbox(StringRef symbol) {
+  StringRef name = runtimeName(symbol);
+  return name.consume_front("un") && !boxedType(("jl_" + name).str()).empty();
+}
+
 bool isDeviceRuntime(const Function &function) {
+  constexpr StringRef routines[] = {allocateFunction,
+                                    typeOfFunction,
+                                    "gpu_gc_pool_alloc",
+                                    "gpu_malloc",
+                                    "gpu_report_exception",
+                                    "gpu_report_exception_name",
+                                    "gpu_report_exception_frame",
+                                    "gpu_report_oom",
+                                    "gpu_signal_exception"};
   const StringRef name = function.getName();
-  return !function.isDeclaration() &&
-         (!boxedType(name).empty() ||
-          is_contained<StringRef>({allocateFunction, "gpu_gc_pool_alloc", "gpu_malloc",
-                                   "gpu_report_exception", "gpu_report_exception_name",
-                                   "gpu_report_exception_frame", "gpu_report_oom",
-                                   "gpu_signal_exception"},
-                                  name));
+  return !boxedType(name).empty() || isUnbox(name) || is_contained(routines, name);
 }
 
 std::optional<GenericCall> decodeGenericCall(const CallBase &call) {

@@ -75,6 +75,7 @@ void changeType(Function &old, FunctionType *type) {
   Function *fresh = Function::Create(type, old.getLinkage(), old.getAddressSpace());
   old.getParent()->getFunctionList().insert(old.getIterator(), fresh);
   fresh->takeName(&old);
+  fresh->updateAfterNameChange();
   fresh->copyAttributesFrom(&old);
   fresh->copyMetadata(&old, 0);
   fresh->splice(fresh->begin(), &old);

@@ -92,11 +92,6 @@ void defineUnbox(Function &function) {
   builder.CreateRet(builder.CreateLoad(function.getReturnType(), function.getArg(0)));
 }
 
-bool isUnbox(StringRef symbol) {
-  StringRef name = runtimeName(symbol);
-  return name.consume_front("un") && !boxedType(("jl_" + name).str()).empty();
-}
-
 } // namespace
 
 bool moveObjectsToStack(Module &module) {
@@ -136,6 +131,39 @@ void lowerAllocations(Module &module, const IrFacts &facts) {
     else if (isUnbox(function.getName()))
       defineUnbox(function);
   }
+}
+
+void lowerTypeOf(Module &module, const IrFacts &facts) {
+  Function *function = module.getFunction("julia.typeof");
+  if (!function || !function->isDeclaration() || function->use_empty())
+    return;
+  function->setName(typeOfFunction);
+  IRBuilder<> builder = defineBody(*function);
+  function->setOnlyReadsMemory();
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  Value *object = function->getArg(0);
+  IntegerType *word = builder.getInt64Ty();
+  BasicBlock *onDevice = BasicBlock::Create(module.getContext(), "device", function);
+  SwitchInst *choice = builder.CreateSwitch(builder.CreatePtrToInt(object, word), onDevice);
+
+  // A device cannot read the header of a constant in the host's memory, such as a singleton.
+  DenseSet<std::uint64_t> seen;
+  for (const HostObject &constant : facts.objects) {
+    if (constant.type.empty() || constant.kind == HostObject::Kind::Binding ||
+        !seen.insert(constant.address).second)
+      continue;
+    builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "host", function));
+    choice->addCase(builder.getInt64(constant.address), builder.GetInsertBlock());
+    builder.CreateRet(builder.CreateIntToPtr(builder.getInt64(typeTag(constant.type, facts)),
+                                             builder.getPtrTy()));
+  }
+
+  // The word before an object holds its type, above four bits for the collector.
+  builder.SetInsertPoint(onDevice);
+  Value *header = builder.CreateGEP(word, object, ConstantInt::getSigned(word, -1));
+  Value *tag = builder.CreateAnd(builder.CreateLoad(word, header), ~std::uint64_t{15});
+  builder.CreateRet(builder.CreateIntToPtr(tag, builder.getPtrTy()));
 }
 
 } // namespace kernlens::lower

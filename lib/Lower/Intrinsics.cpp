@@ -102,15 +102,6 @@ void lowerGenericCall(CallInst *call) {
                                        operands[0], arguments));
 }
 
-/// The word before an object holds its type, above four bits for the collector.
-void lowerTypeOf(CallInst *call) {
-  IRBuilder<> builder(call);
-  Type *word = builder.getInt64Ty();
-  Value *header = builder.CreateGEP(word, call->getArgOperand(0), ConstantInt::getSigned(word, -1));
-  Value *tag = builder.CreateAnd(builder.CreateLoad(word, header), ~std::uint64_t{15});
-  replaceCall(call, builder.CreateIntToPtr(tag, call->getType(), "typeof"));
-}
-
 } // namespace
 
 std::vector<CallInst *> callsOf(Module &module, function_ref<bool(StringRef)> matches) {
@@ -150,12 +141,10 @@ void lowerPointerIntrinsics(Module &module) {
     replaceCall(call, call->getArgOperand(0));
 }
 
-void lowerLateIntrinsics(Module &module) {
+void lowerGenericCalls(Module &module) {
   for (const StringRef form : {"julia.call", "julia.call2", "julia.call3"})
     for (CallInst *call : callsOf(module, form))
       lowerGenericCall(call);
-  for (CallInst *call : callsOf(module, "julia.typeof"))
-    lowerTypeOf(call);
 }
 
 void removeUnusedTaskState(Module &module) {

@@ -11,6 +11,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -131,10 +132,11 @@ void dropUnreachable(Module &module, ArrayRef<Function *> kernels) {
   for (const StringRef list : {"llvm.compiler.used", "llvm.used"})
     if (GlobalVariable *used = module.getNamedGlobal(list))
       used->eraseFromParent();
+  const SmallPtrSet<const Function *, 8> kept(from_range, kernels);
   for (Function &function : module) {
     function.removeFnAttr("probe-stack");
     function.removeFnAttr("frame-pointer");
-    if (!function.isDeclaration() && !is_contained(kernels, &function)) {
+    if (!function.isDeclaration() && !kept.contains(&function)) {
       function.setVisibility(GlobalValue::DefaultVisibility);
       function.setLinkage(GlobalValue::InternalLinkage);
     }
@@ -168,7 +170,8 @@ void lowerModule(LoadedModule &loaded, StringRef arch) {
     runPasses(LLVMRunPassesOnFunction, wrap(function), thoroughPasses);
   promoteObjects(module);
 
-  lowerLateIntrinsics(module);
+  lowerGenericCalls(module);
+  lowerTypeOf(module, loaded.facts);
   lowerAllocations(module, loaded.facts);
   optimise(module, "function(adce)");
   removeUnusedTaskState(module);

@@ -51,8 +51,8 @@ void removeJuliaAddressSpaces(llvm::Module &module);
 void lowerEarlyIntrinsics(llvm::Module &module, llvm::StringRef arch);
 /// Removes the markers that tell moveObjectsToStack how far a raw pointer can be trusted.
 void lowerPointerIntrinsics(llvm::Module &module);
-/// Spells out generic calls and `typeof`.
-void lowerLateIntrinsics(llvm::Module &module);
+/// Puts the arguments of generic calls on the stack.
+void lowerGenericCalls(llvm::Module &module);
 /// Removes the requests for the current task whose answer is not used.
 void removeUnusedTaskState(llvm::Module &module);
 
@@ -62,5 +62,7 @@ void removeUnusedTaskState(llvm::Module &module);
 bool moveObjectsToStack(llvm::Module &module);
 /// Defines the allocation and boxing of the other objects in terms of `malloc`.
 void lowerAllocations(llvm::Module &module, const IrFacts &facts);
+/// Defines `typeof` for objects on the device and for the host's constants.
+void lowerTypeOf(llvm::Module &module, const IrFacts &facts);
 
 } // namespace kernlens::lower

@@ -17,6 +17,8 @@ namespace kernlens {
 
 /// `ptr (i64 size, ptr type)`, defined by lowering: a tagged object on the device heap.
 constexpr llvm::StringRef allocateFunction = "kernlens_allocate";
+/// `ptr (ptr object)`, defined by lowering: an object's type tag.
+constexpr llvm::StringRef typeOfFunction = "kernlens_typeof";
 
 /// The callee, through casts and aliases; null for an indirect call or inline assembly.
 const llvm::Function *calledFunction(const llvm::CallBase &call);
@@ -30,7 +32,10 @@ llvm::StringRef runtimeName(llvm::StringRef symbol);
 /// function; otherwise empty.
 llvm::StringRef boxedType(llvm::StringRef symbol);
 
-/// Whether this is the definition of an allocation or exception routine that a compiler supplied.
+/// Whether it is the inverse of such a function.
+bool isUnbox(llvm::StringRef symbol);
+
+/// Whether this is one of the allocation or exception routines that the compiler links in.
 bool isDeviceRuntime(const llvm::Function &function);
 
 /// A call with the signature `(function, arguments, count)`, whose arguments are on the stack.
