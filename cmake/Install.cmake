@@ -1,6 +1,8 @@
 # The installed tree and its tarball. The program finds share/ and lib/kernlens relative to itself,
 # so those names and bin/ are fixed.
 install(TARGETS kernlens RUNTIME DESTINATION bin)
+# conda's compiler adds its own lib/ to the run path, where an installed program must not look.
+install(CODE [[file(RPATH_REMOVE FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/kernlens")]])
 install(DIRECTORY share/kernlens DESTINATION share)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md CHANGELOG.md LICENSE NOTICE.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)

@@ -1,5 +1,6 @@
 // Shell completions, generated from the parsers so that they never fall behind them.
 #include "Commands.h"
+#include "Help.h"
 #include "Output.h"
 #include "kernlens/Model/Rules.h"
 #include "kernlens/Support/Text.h"
@@ -33,10 +34,9 @@ Parameter describe(const CLI::Option &option) {
     parameter.flags.push_back("-" + name);
   for (const std::string &name : option.get_lnames())
     parameter.flags.push_back("--" + name);
-  // CLI11 gives a set of choices only as part of the type's name: "TEXT:{a,b}".
-  const std::string type = option.get_type_name();
-  if (const std::size_t open = type.find('{'); open != std::string::npos)
-    parameter.choices = type.substr(open + 1, type.find('}') - open - 1);
+  const std::string type = valueName(option);
+  if (type.starts_with('{'))
+    parameter.choices = type.substr(1, type.size() - 2);
   std::ranges::replace(parameter.choices, ',', ' ');
   parameter.takesPath = parameter.choices.empty() &&
                         (option.get_positional() || type.starts_with("TEXT") ||

@@ -1,5 +1,6 @@
 // The man page, generated from the parsers so that it never falls behind them.
 #include "Commands.h"
+#include "Help.h"
 #include "Output.h"
 #include "kernlens/Support/Installation.h"
 
@@ -53,11 +54,9 @@ std::string section(const CLI::App &command) {
     std::string heading = option->get_name(/*positional=*/true, /*all_options=*/true);
     if (option->get_positional())
       usage += " " + heading + (option->get_items_expected_max() > 1 ? "..." : "");
-    else if (option->get_items_expected_max() > 0)
-      heading += " " + option->get_type_name();
-    options += ".TP\n.B " + roff(heading) + roff(option->get_description());
-    if (!option->get_default_str().empty())
-      options += roff("(default: " + option->get_default_str() + ")");
+    else
+      heading += " " + valueName(*option);
+    options += ".TP\n.B " + roff(heading) + roff(describedWithDefault(*option));
   }
   return ".SS " + roff(usage) + roff(command.get_description()) + options +
          verbatim(command.get_footer());

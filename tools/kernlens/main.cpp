@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "Help.h"
 #include "Output.h"
 #include "kernlens/Launch/Worker.h"
 #include "kernlens/Report/Style.h"
@@ -85,8 +86,7 @@ Exit codes:
   0  nothing is wrong
   1  an error was found
   2  something could not be analysed)");
-  // Subcommands share the formatter. It would otherwise reflow their examples.
-  app.get_formatter()->enable_footer_formatting(false);
+  app.formatter(std::make_shared<cli::HelpFormatter>());
   const std::vector<cli::Command> commands = addCommands(app);
   const Format format = requestedFormat(arguments);
   try {
