@@ -40,8 +40,11 @@ private:
   std::vector<std::string> expand(const std::string &given) {
     if (std::error_code missing; given == "-" || !std::filesystem::is_directory(given, missing))
       return {given};
+    // What is named is checked, even if it is excluded.
+    std::vector<Exclusion> exclusions = settings.exclusions;
+    std::erase_if(exclusions, [&](const Exclusion &each) { return each.matches(given); });
     try {
-      Discovery found = discover(given, settings.exclusions, [&](const std::string &folder) {
+      Discovery found = discover(given, exclusions, [&](const std::string &folder) {
         return hooks.isWhole(folder, settings.check);
       });
       if (hooks.onVisit)

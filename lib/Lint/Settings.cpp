@@ -50,7 +50,7 @@ bool Exclusion::matches(const fs::path &path) const {
   const bool anchored = pattern.find('/') < pattern.size() - 1;
   const fs::path parts =
       fs::path(anchored ? pattern : "**/" + pattern).lexically_normal().relative_path();
-  return !pattern.empty() &&
+  return !pattern.empty() && relative != "." &&
          matchesPrefix(parts.begin(), parts.end(), relative.begin(), relative.end());
 }
 

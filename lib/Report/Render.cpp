@@ -1,8 +1,29 @@
 #include "Formats.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <ranges>
 
 namespace kernlens {
+namespace {
+
+/// GitHub Actions obeys "::name::" at the start of any line of a log, and "##[name]" anywhere.
+std::string withoutWorkflowCommands(std::string_view text) {
+  std::string out;
+  for (llvm::StringRef rest = text, line; !rest.empty();) {
+    std::tie(line, rest) = rest.split('\n');
+    if (line.ltrim().starts_with("::") && line.count("::") > 1) {
+      out += line.split(':').first.str() + "\\x3a";
+      line = line.split(':').second;
+    }
+    for (; line.contains("##["); line = line.split("##[").second)
+      out += line.split("##[").first.str() + "##\\x5b";
+    out += line.str() + "\n";
+  }
+  return out;
+}
+
+} // namespace
 
 std::vector<std::string_view> linesOf(std::string_view text) {
   std::vector<std::string_view> lines;
@@ -47,13 +68,13 @@ std::string render(const Report &report, const RenderOptions &options) {
   case Format::JsonLines:
     return renderJsonLines(report);
   case Format::Short:
-    return renderShort(report);
+    return withoutWorkflowCommands(renderShort(report));
   case Format::Github:
     return renderGithub(report);
   case Format::Text:
     break;
   }
-  return renderText(report, options);
+  return withoutWorkflowCommands(renderText(report, options));
 }
 
 } // namespace kernlens

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <future>
 #include <thread>
+#include <utility>
 
 namespace fs = std::filesystem;
 
@@ -66,7 +67,9 @@ private:
 
   Report lintAll() {
     try {
-      settings = loadSettings();
+      const std::string previous = std::exchange(settings, loadSettings()).file;
+      if (settings.file != previous)
+        cache.clear();
       settings.check.cancelled = &cancelled;
       for (const std::string &path : {settings.file, settings.policy.baseline})
         if (!path.empty())

@@ -103,6 +103,9 @@ TEST_CASE_METHOD(Project, "a folder yields its outermost GPU scripts, IR and who
   CHECK(scriptsReaching("src/k.jl", ".", {}, {}) == Strings{fs::canonical("maybe.jl")});
   CHECK(scriptsReaching("deploy.jl", ".", {}, {}).empty());
 
+  settings.inputs = {"old"};
+  CHECK(checked() == Strings{"old/k.jl"});
+
   fs::create_directory("empty");
   settings.inputs = {"empty"};
   CHECK(lint(settings, hooks).exitCode() == 2);

@@ -68,6 +68,12 @@ TEST_CASE("the user's text stays text in every format") {
         "\n");
 }
 
+TEST_CASE("a name or a message cannot become a workflow command in a log") {
+  const Report report = Report::stopped("::error::a.jl", {"it threw\n::notice::b ##[error]c"});
+  CHECK(render(report, {Format::Short}).starts_with("\\x3a:error::a.jl:1:1:"));
+  CHECK_THAT(render(report, {}), ContainsSubstring(" \\x3a:notice::b ##\\x5berror]c\n"));
+}
+
 TEST_CASE("SARIF holds the rule, region, code flow and fix") {
   const json run = parsed(samples::heat(), Format::Sarif)["runs"][0];
   const json &result = run["results"][0];
