@@ -1,1 +1,1 @@
-kernlens_library(Serve DEPENDS Analysis Fix Lint)
+kernlens_library(Serve DEPENDS Analysis Fix Lint Warntype)

@@ -18,6 +18,7 @@ struct Command {
 };
 
 Command addCheck(CLI::App &app);
+Command addLsp(CLI::App &app);
 Command addCompletions(CLI::App &app);
 Command addDevices(CLI::App &app);
 Command addEmit(CLI::App &app);

@@ -26,6 +26,8 @@ std::vector<cli::Command> addCommands(CLI::App &app) {
       cli::addLaunch(app),
       cli::addDevices(app),
       cli::addRules(app),
+      cli::addLsp(app),
+      // For installing.
       cli::addCompletions(app),
       cli::addMan(app),
   };

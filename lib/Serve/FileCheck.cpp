@@ -1,0 +1,51 @@
+#include "FileCheck.h"
+
+#include "kernlens/Lint/Lint.h"
+
+#include <set>
+
+namespace kernlens::lsp {
+namespace {
+
+Outcome checkScript(const std::string &script, Settings settings, WarmChecker &checker) {
+  Outcome outcome;
+  settings.inputs = {script};
+  const auto check = [&](const std::string &input, const CheckOptions &options) {
+    TypeCollector types(options);
+    Report report = checker.check(input, options, &types);
+    outcome.types = types.spans();
+    return report;
+  };
+  outcome.report = lint(settings, {check});
+  // Read now what has not been, so that a later save is not taken for the text that was checked.
+  for (const Input &input : outcome.report.inputs)
+    for (const std::string &file : input.files)
+      outcome.report.sources.find(file);
+  return outcome;
+}
+
+} // namespace
+
+std::map<std::string, Outcome> FileCheck::run(Settings settings, WarmChecker &checker) const {
+  std::set<std::string> scripts(dependents.begin(), dependents.end());
+  std::erase_if(scripts, [](const std::string &path) { return !std::filesystem::exists(path); });
+  if (isIrInput(file)) {
+    scripts.insert(file);
+  } else {
+    const auto root = std::ranges::find_if(
+        roots, [&](const std::string &folder) { return file.starts_with(folder + "/"); });
+    const std::string top = root != roots.end() ? *root : file;
+    for (const std::string &script : scriptsReaching(file, top, settings.exclusions, buffers))
+      if (script != file || scripts.empty())
+        scripts.insert(script);
+  }
+
+  settings.check.buffers = buffers;
+  std::map<std::string, Outcome> outcomes;
+  for (const std::string &script : scripts)
+    if (!*settings.check.cancelled)
+      outcomes[script] = checkScript(script, settings, checker);
+  return outcomes;
+}
+
+} // namespace kernlens::lsp
