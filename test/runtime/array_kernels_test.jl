@@ -28,12 +28,12 @@ include("array_support.jl")
         @test all(launch -> all(isbits, launch.values), report.launches)
     end
 
-    @testset "refusals" begin
+    @testset "a refused operation is reported, and computed if the host can" begin
         a = CuArray(SAMPLES.v)
         report = recorded() do
-            @test_throws Hooks.Refusal (x -> x > 0 ? x : 0).(a)
+            @test agrees((x -> x > 0 ? x : 0).(a), max.(SAMPLES.v, 0))
             @test_throws Hooks.Refusal map(string, a)
-            @test_throws Hooks.Refusal sum(x -> Base.inferencebarrier(x), a)
+            @test sum(x -> Base.inferencebarrier(x), a) === sum(SAMPLES.v)
         end
         @test report.refused_types == [Real, String, Any]
         @test_throws "neutral element" reduce((x, y) -> x + y, a)

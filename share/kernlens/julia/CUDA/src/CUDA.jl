@@ -12,7 +12,9 @@ using GPUArraysCore: neutral_element, unsafe_free!
 using KernlensDevice: KernlensDevice, device_pointer
 using KernlensHooks: KernlensHooks, Refusal, Unsupported
 using LinearAlgebra
+using Random: rand!, randn!
 import Atomix
+import GPUArrays
 import KernelAbstractions
 import Random
 
@@ -40,6 +42,7 @@ include("array/linalg.jl")
 include("array/random.jl")
 
 include("array/launching.jl")
+include("array/refusal.jl")
 include("array/broadcast.jl")
 include("array/mapreduce.jl")
 include("array/searching.jl")
@@ -49,9 +52,11 @@ include("array/sorting.jl")
 include("host/devices.jl")
 include("host/streams.jl")
 include("host/timing.jl")
+include("host/tuning.jl")
 
 include("backend.jl")
 include("extensions.jl")
 include("missing_names.jl")
+include("workload.jl")
 
 end

@@ -8,6 +8,12 @@ Base.@kwdef struct CUDABackend <: KA.GPU
     always_inline::Bool = false
 end
 
+"Where CUDA.jl defines the back end, and so where many scripts look for it."
+module CUDAKernels
+using ..CUDA: CUDABackend
+export CUDABackend
+end
+
 KA.get_backend(::CuArray) = CUDABackend()
 KA.allocate(::CUDABackend, T::Type, dims::Tuple; unified::Bool=false) =
     CuArray{T,length(dims),unified ? UnifiedMemory : DeviceMemory}(undef, dims)

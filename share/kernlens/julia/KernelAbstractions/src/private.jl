@@ -27,10 +27,20 @@ end
     return a
 end
 
+for reduction in (:sum, :prod, :minimum, :maximum, :extrema)
+    @eval @inline Base.$reduction(a::PrivateArray) = $reduction(a.data)
+    @eval @inline Base.$reduction(f::F, a::PrivateArray) where {F} = $reduction(f, a.data)
+end
+
 @inline Base._mapreduce_dim(f::F, op::Op, init::Any, a::PrivateArray, ::Colon) where {F,Op} =
     Base.mapfoldl_impl(f, op, init, a.data)
 @inline Base._mapreduce_dim(f::F, op::Op, init::Base._InitialValue, a::PrivateArray,
                             ::Colon) where {F,Op} = Base.mapfoldl_impl(f, op, init, a.data)
+
+@inline Base.fill!(a::PrivateArray, value::Any) = a .= Ref(value)
+@inline Base.copy(a::PrivateArray) = identity.(a)
+@inline Base.:+(a::PrivateArray{Size}, b::PrivateArray{Size}) where {Size} = a .+ b
+@inline Base.:-(a::PrivateArray{Size}, b::PrivateArray{Size}) where {Size} = a .- b
 
 "Broadcasts over private arrays of one size and scalars."
 struct PrivateStyle{Size,N} <: Broadcast.AbstractArrayStyle{N} end
@@ -41,6 +51,9 @@ Broadcast.BroadcastStyle(::Type{<:PrivateArray{Size,<:Any,N}}) where {Size,N} =
 
 @inline Base.copy(bc::Broadcast.Broadcasted{PrivateStyle{Size,N}}) where {Size,N} =
     Base.copyto!(PrivateArray{Size,Broadcast.combine_eltypes(bc.f, bc.args)}(), bc)
+
+@inline Broadcast.materialize!(style::PrivateStyle, dest::Any, bc::Broadcast.Broadcasted) =
+    Base.copyto!(dest, Broadcast.instantiate(Broadcast.Broadcasted(style, bc.f, bc.args, axes(dest))))
 
 # Base's method copies arguments that alias the destination, which would allocate.
 @inline function Base.copyto!(dest::AbstractArray, bc::Broadcast.Broadcasted{<:PrivateStyle})

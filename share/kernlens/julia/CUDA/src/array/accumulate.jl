@@ -61,7 +61,9 @@ function Base.accumulate(op::Any, a::AnyCuArray; dims::Union{Integer,Nothing}=no
     @nospecialize
     dims === nothing && return reshape(accumulate(op, vec(a); dims=1, init), size(a))
     T = result_type(cudaconvert(op), Any[init === nothing ? eltype(a) : typeof(init), eltype(a)])
-    is_storable(T) ||
-        refuse(:accumulate, T, Any[reduction_step, identity, cudaconvert(op), cudaconvert(a), 1])
-    return scan!(op, similar(a, T), a; dims, init)
+    is_storable(T) && return scan!(op, similar(a, T), a; dims, init)
+    options = init === nothing ? (; dims) : (; dims, init)
+    return refuse(:accumulate, T, Any[reduction_step, identity, cudaconvert(op), cudaconvert(a), 1],
+                  values -> narrowed(accumulate(downloaded(op), values; options...)),
+                  lazy_map(identity, (a,)))
 end

@@ -104,7 +104,8 @@ end
 "A new array with the elements of `bc`, which has its axes."
 Base.@nospecializeinfer function evaluate(origin::Symbol, @nospecialize(bc::Broadcasted))
     T = element_type(bc)::Type
-    is_storable(T) || refuse(origin, T, Any[getindex, device_form(bc), first_index(bc.axes)])
+    is_storable(T) ||
+        return refuse(origin, T, Any[getindex, device_form(bc), first_index(bc.axes)], identity, bc)
     M = typeof(bc.style).parameters[2]
     dest = CuArray{T,length(bc.axes),M}(undef, map(length, bc.axes))
     return broadcast_into!(origin, dest, bc)

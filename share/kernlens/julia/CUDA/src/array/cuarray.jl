@@ -1,6 +1,6 @@
 # The array type, its aliases and its constructors.
 
-export CuArray, CuVector, CuMatrix, CuVecOrMat, cu, is_device, is_host, is_unified, memory_type
+export CuArray, CuVector, CuMatrix, CuVecOrMat, CuIterator, cu, is_device, is_host, is_unified, memory_type
 export AnyCuArray, AnyCuVector, AnyCuMatrix, AnyCuVecOrMat
 export DenseCuArray, DenseCuVector, DenseCuMatrix, DenseCuVecOrMat
 export StridedCuArray, StridedCuVector, StridedCuMatrix, StridedCuVecOrMat
@@ -139,3 +139,7 @@ function cu(x::Any; device::Bool=false, unified::Bool=false, host::Bool=false)
 end
 
 Base.getindex(::typeof(cu), elements::Any...) = CuArray([elements...])
+
+"The batches of `batches`, each moved to the device with the adaptor `to`."
+CuIterator(to::Any, batches::Any) = Iterators.map(adapt(to), batches)
+CuIterator(batches::Any) = CuIterator(CuArray, batches)

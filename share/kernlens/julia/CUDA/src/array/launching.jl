@@ -37,15 +37,6 @@ Base.@nospecializeinfer function run_kernel(origin::Symbol, @nospecialize(kernel
     return run_kernel(origin, kernel, count, converted, arguments)
 end
 
-"""
-Report that the operation `origin` would give elements of type `result`, and throw. `call` is the
-function and the device values that compute one element.
-"""
-function refuse(origin::Symbol, @nospecialize(result::Type), call::Vector{Any})
-    KernlensHooks.refused(origin, KernlensDevice.signature_of(call), result,
-                          KernlensDevice.method_table)
-end
-
 "The type that inference finds for `f` on arguments of the given types."
 Base.@nospecializeinfer function result_type(@nospecialize(f::Any), types::Vector{Any})
     any(T -> T === Union{}, types) && return Union{}

@@ -60,10 +60,16 @@ end
 Base.@nospecializeinfer function reduction_type(@nospecialize(f::Any), @nospecialize(op::Any),
                                                 @nospecialize(source::Reducible))
     mapped = mapped_type(f, Any[element_type(source)])
-    T = result_type(cudaconvert(op), Any[mapped, mapped])::Type
-    is_storable(T) || refuse(:mapreduce, T, Any[reduction_step, cudaconvert(f), cudaconvert(op),
-                                                device_form(source), first_index(shape_of(source))])
-    return T
+    return result_type(cudaconvert(op), Any[mapped, mapped])::Type
+end
+
+Base.@nospecializeinfer function refuse_reduction(
+        @nospecialize(T::Type), @nospecialize(f::Any), @nospecialize(op::Any),
+        @nospecialize(source::Reducible), @nospecialize(dims::Any))
+    call = Any[reduction_step, cudaconvert(f), cudaconvert(op), device_form(source),
+               first_index(shape_of(source))]
+    return refuse(:mapreduce, T, call, values -> reduce(downloaded(op), values; dims),
+                  lazy_map(f, (source,)))
 end
 
 Base.@nospecializeinfer function reduce_arrays(@nospecialize(f::Any), @nospecialize(op::Any),
@@ -73,8 +79,12 @@ Base.@nospecializeinfer function reduce_arrays(@nospecialize(f::Any), @nospecial
     if nfields(arrays) > 1
         f, source = identity, lazy_map(f, common_part(arrays))
     end
-    T = init === nothing ? reduction_type(f, op, source) : typeof(init)
-    init === nothing && (init = neutral_element(op, T))
+    T = typeof(init)
+    if init === nothing
+        T = reduction_type(f, op, source)
+        is_storable(T) || return refuse_reduction(T, f, op, source, dims)
+        init = neutral_element(op, T)
+    end
     kept = extents_of(source)
     for d in eachindex(kept)
         (dims isa Colon || d in dims) && (kept[d] = 1)

@@ -52,6 +52,3 @@ for (Dest, Source) in ((CuPtr, CuPtr), (CuPtr, Ptr), (Ptr, CuPtr))
         return dest
     end
 end
-
-"Page-locking only speeds up transfers, so it does nothing here."
-pin(array::AbstractArray) = array
