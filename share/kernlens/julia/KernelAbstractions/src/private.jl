@@ -13,7 +13,8 @@ end
 Base.size(::PrivateArray{Size}) where {Size} = Size
 Base.IndexStyle(::Type{<:PrivateArray}) = IndexLinear()
 Base.similar(::PrivateArray{Size}, ::Type{T}) where {Size,T} = PrivateArray{Size,T}()
-Base.Tuple(a::PrivateArray) = a.data
+@inline Base.Tuple(a::PrivateArray{<:Any,<:Any,<:Any,L}) where {L} =
+    ntuple(i -> (@inline; @inbounds a[i]), Val(L))
 
 # The compiler moves the object to the stack only if no call that stays a call takes it.
 @inline function Base.getindex(a::PrivateArray{<:Any,T}, i::Int) where {T}
@@ -28,14 +29,14 @@ end
 end
 
 for reduction in (:sum, :prod, :minimum, :maximum, :extrema)
-    @eval @inline Base.$reduction(a::PrivateArray) = $reduction(a.data)
-    @eval @inline Base.$reduction(f::F, a::PrivateArray) where {F} = $reduction(f, a.data)
+    @eval @inline Base.$reduction(a::PrivateArray) = $reduction(Tuple(a))
+    @eval @inline Base.$reduction(f::F, a::PrivateArray) where {F} = $reduction(f, Tuple(a))
 end
 
 @inline Base._mapreduce_dim(f::F, op::Op, init::Any, a::PrivateArray, ::Colon) where {F,Op} =
-    Base.mapfoldl_impl(f, op, init, a.data)
+    Base.mapfoldl_impl(f, op, init, Tuple(a))
 @inline Base._mapreduce_dim(f::F, op::Op, init::Base._InitialValue, a::PrivateArray,
-                            ::Colon) where {F,Op} = Base.mapfoldl_impl(f, op, init, a.data)
+                            ::Colon) where {F,Op} = Base.mapfoldl_impl(f, op, init, Tuple(a))
 
 @inline Base.fill!(a::PrivateArray, value::Any) = a .= Ref(value)
 @inline Base.copy(a::PrivateArray) = identity.(a)

@@ -68,8 +68,8 @@ end
 
 "Memory for `count` elements of type `T`, and its capacity."
 @noinline function allocate_elements(@nospecialize(T::Type), count::Int)
-    is_storable(T) || throw(Refusal(
-        "CuArray only supports element types that are allocated inline, which $T is not"))
+    is_storable(T) ||
+        KernlensHooks.refused(:CuArray, Tuple{typeof(identity),T}, T, KernlensDevice.method_table)
     capacity = Base.checked_mul(count, Base.aligned_sizeof(T)::Int)
     return allocate_memory(T isa Union ? capacity + count : capacity), capacity
 end

@@ -17,11 +17,13 @@ Base.@nospecializeinfer function refuse(origin::Symbol, @nospecialize(result::Ty
                               KernlensDevice.method_table)
     catch refusal
         refusal isa Refusal && 0 < prod(extents_of(bc)) <= RECOVERY_LIMIT || rethrow()
-        try
-            return uploaded(finish(host_elements(bc)))
+        meant = try
+            finish(host_elements(bc))
         catch
             throw(refusal)
         end
+        is_storable(meant isa Array ? eltype(meant) : typeof(meant)) || rethrow()
+        return uploaded(meant)
     end
 end
 
