@@ -53,6 +53,7 @@ include("host/devices.jl")
 include("host/streams.jl")
 include("host/timing.jl")
 include("host/tuning.jl")
+include("host/in_kernels.jl")
 
 include("backend.jl")
 include("extensions.jl")

@@ -9,7 +9,7 @@ conversions, so that inference meets the same methods and the same error paths a
 """
 module KernlensDevice
 
-using Base: @propagate_inbounds, FastMath
+using Base: @propagate_inbounds, FastMath, cconvert
 using Core: LLVMPtr
 using KernlensHooks: KernlensHooks, DeviceFault, Dim3, Outcome
 import LinearAlgebra

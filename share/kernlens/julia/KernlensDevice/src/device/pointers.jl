@@ -11,6 +11,7 @@ end
 
 # Generated, because inference does not fold calls on a union type: it has no unique representation.
 @generated function element_layout(::Type{T}) where {T}
+    Base.allocatedinline(T) || return (sizeof(Int), sizeof(Int), false)
     alignment = T isa Union ? Base.uniontype_layout(T)[3] : Base.datatype_alignment(T)
     return (Int(Base.aligned_sizeof(T)), Int(alignment), T isa Union)
 end

@@ -22,6 +22,7 @@ end
 @gpu @inline static_shared_pointer(::Type{T}, count::Val) where {T} = emit_shmem(T, count)
 
 @generated function emit_shmem(::Type{T}, ::Val{count}) where {T,count}
+    Base.allocatedinline(T) || error("shared memory can hold only plain data, not $T")
     return quote
         @inline
         reinterpret(LLVMPtr{T,AS.Shared}, $(shared_variable(Int(shared_bytes(T, count)))))

@@ -10,21 +10,21 @@ block_barrier(vote::Int32) = wait_at(AT_BLOCK, ANY_SITE, vote % UInt32).tally % 
 @gpu @inline sync_threads() = ccall("llvm.nvvm.barrier0", llvmcall, Cvoid, ())
 
 "`sync_threads`, returning for how many threads `predicate` holds."
-@inline sync_threads_count(predicate::Any) = block_barrier(convert(Int32, predicate))
+@inline sync_threads_count(predicate::Any) = block_barrier(cconvert(Int32, predicate))
 "`sync_threads`, returning whether `predicate` holds for any thread."
 @inline sync_threads_or(predicate::Any) = sync_threads_count(predicate) != Int32(0)
 "`sync_threads`, returning whether `predicate` holds for all threads."
-@inline sync_threads_and(predicate::Any) = !sync_threads_or(convert(Int32, predicate) == Int32(0))
+@inline sync_threads_and(predicate::Any) = !sync_threads_or(cconvert(Int32, predicate) == Int32(0))
 
 "`sync_threads` on the barrier numbered `id`, which threads may reach from different places."
-@inline barrier_sync(id::Any=0) = numbered_barrier(convert(Int32, id))
+@inline barrier_sync(id::Any=0) = numbered_barrier(cconvert(Int32, id))
 
 numbered_barrier(::Int32) = (block_barrier(Int32(0)); nothing)
 @gpu @inline numbered_barrier(id::Int32) =
     ccall("llvm.nvvm.barrier.sync", llvmcall, Cvoid, (Int32,), id)
 
 "Wait until the lanes in `mask` have come here."
-@inline sync_warp(mask::Any=FULL_MASK) = warp_barrier(convert(UInt32, mask))
+@inline sync_warp(mask::Any=FULL_MASK) = warp_barrier(cconvert(UInt32, mask))
 
 warp_barrier(mask::UInt32) = (wait_at(AT_WARP, mask, UInt32(0)); nothing)
 @gpu @inline warp_barrier(mask::UInt32) =

@@ -26,7 +26,8 @@ const Word = Union{Int32,UInt32,Float32}
 
 for (name, mode) in ((:shfl_sync, :idx), (:shfl_up_sync, :up), (:shfl_down_sync, :down),
                      (:shfl_xor_sync, :bfly))
-    # Lanes count from 1, so asking for lane 0 fails the conversion.
+    # Lanes count from 1, so lane 0 fails the conversion. It is `cconvert`, as in a `ccall`, because
+    # a `cconvert` that always throws does not compile, while such a `convert` does.
     operand = mode === :idx ? :(source - 1) : :source
     limit = UInt32(mode === :up ? 0 : 31)
     @eval begin
@@ -37,8 +38,8 @@ for (name, mode) in ((:shfl_sync, :idx), (:shfl_up_sync, :up), (:shfl_down_sync,
 
         @inline function $name(mask::Any, value::Word, source::Any, width::Any=Int32(WARP_SIZE))
             control = convert(UInt32, Int32(WARP_SIZE) - width) << 8 | $limit
-            word = shuffle($(Val(mode)), convert(UInt32, mask), reinterpret(UInt32, value),
-                           convert(UInt32, $operand), control)
+            word = shuffle($(Val(mode)), cconvert(UInt32, mask), reinterpret(UInt32, value),
+                           cconvert(UInt32, $operand), control)
             return reinterpret(typeof(value), word)
         end
 
@@ -51,17 +52,18 @@ end
 shfl_recurse(::Any, ::Any) = throw(ArgumentError("this type of value cannot be shuffled"))
 shfl_recurse(shuffle::Any, value::Complex) = Complex(shuffle(value.re), shuffle(value.im))
 
-for T in (Bool, Int8, UInt8, Int16, UInt16)
+for T in (Bool, UInt8, UInt16)
     @eval shfl_recurse(shuffle::Any, value::$T) = shuffle(value % UInt32) % $T
 end
 
-for (T, Half) in ((Int64, UInt32), (UInt64, UInt32), (Int128, UInt64), (UInt128, UInt64))
+for (T, Half) in ((UInt64, UInt32), (UInt128, UInt64))
     bits = 8 * sizeof(Half)
     @eval shfl_recurse(shuffle::Any, value::$T) =
         (shuffle((value >>> $bits) % $Half) % $T) << $bits | shuffle(value % $Half) % $T
 end
 
-for (T, Bits) in ((Float16, UInt16), (Float64, UInt64))
+for T in (Int8, Int16, Int64, Int128, Float16, Float64)
+    Bits = T <: Integer ? unsigned(T) : Base.uinttype(T)
     @eval shfl_recurse(shuffle::Any, value::$T) =
         reinterpret($T, shfl_recurse(shuffle, reinterpret($Bits, value)))
 end
@@ -75,11 +77,11 @@ ballot(mask::UInt32, vote::Bool) = wait_at(AT_WARP, mask, UInt32(vote)).tally
 
 "The lanes in `mask` for which `predicate` holds."
 @inline vote_ballot_sync(mask::Any, predicate::Any) =
-    ballot(convert(UInt32, mask), convert(Bool, predicate))
+    ballot(cconvert(UInt32, mask), cconvert(Bool, predicate))
 "Whether `predicate` holds for any lane in `mask`."
 @inline vote_any_sync(mask::Any, predicate::Any) = vote_ballot_sync(mask, predicate) != 0
 "Whether `predicate` holds for all lanes in `mask`."
-@inline vote_all_sync(mask::Any, predicate::Any) = !vote_any_sync(mask, !convert(Bool, predicate))
+@inline vote_all_sync(mask::Any, predicate::Any) = !vote_any_sync(mask, !cconvert(Bool, predicate))
 "Whether `predicate` is the same for all lanes in `mask`."
 @inline vote_uni_sync(mask::Any, predicate::Any) =
     vote_all_sync(mask, predicate) | !vote_any_sync(mask, predicate)
