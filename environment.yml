@@ -25,5 +25,6 @@ dependencies:
   - clang-format=22
   - clang-tools=22 # clang-tidy
   - python=3.12 # test drivers and the benchmark
+  - time # peak memory, in the benchmark
   - jsonschema # validates JSON and SARIF output in tests
   - nvim # the language server's test client
