@@ -122,7 +122,9 @@ public:
       arguments.push_back(argumentAt(*call, parameter->position));
     if (std::ranges::count(arguments, nullptr) > 0)
       return false;
-    return launched ? makeStatic(*parameter, size.name, arguments) : fromAll(arguments);
+    // Julia does not always carry a constant into a helper, so each one on the way takes a Val too.
+    makeStatic(*parameter, size.name, arguments);
+    return launched || fromAll(arguments);
   }
 
   bool fromAll(const Nodes &sizes) {
@@ -130,18 +132,17 @@ public:
   }
 
   Patch patch;
-  /// The new type variables of each kernel.
+  /// The new type variables of each function.
   std::map<const Node *, std::vector<std::string>> variables;
 
 private:
-  bool makeStatic(const Parameter &parameter, const std::string &name, const Nodes &arguments) {
+  void makeStatic(const Parameter &parameter, const std::string &name, const Nodes &arguments) {
     if (std::vector<std::string> &names = variables[parameter.function];
         std::ranges::count(names, name) == 0)
       names.push_back(name);
     patch.replace(*parameter.declaration, "::Val{" + name + "}");
     for (const Node *argument : arguments)
       patch.wrap(*argument, "Val(", ")");
-    return true;
   }
 
   const Program &program;
@@ -192,11 +193,12 @@ Fixes propose(const remedy::PassAsVal &remedy, const Context &context) {
   if (remedy.callee == "ntuple" && calleeName(size) != "Val")
     search.patch.wrap(size, "Val(", ")");
   std::vector<std::string> all;
-  for (const auto &[kernel, names] : search.variables) {
-    search.patch.addTypeVariables(*kernel, joined(names));
+  for (const auto &[function, names] : search.variables) {
+    search.patch.addTypeVariables(*function, joined(names));
     std::ranges::transform(names, std::back_inserter(all), ticked);
   }
   std::ranges::sort(all);
+  all.erase(std::ranges::unique(all).begin(), all.end());
   return search.patch.fix("pass " + (all.empty() ? ticked(size.text()) : listed(all)) +
                           " as a `Val`, so that the compiler knows it");
 }

@@ -164,7 +164,8 @@ void launches(Samples &check) {
         "n + 1))\n"
         "end\n@cuda k(a, ⟦8¦Val(8)⟧)");
   check(PassAsVal{at(1), "ntuple"},
-        "f(m) = ntuple(g, ⟦m¦Val(m)⟧)\nk(⟦n¦::Val{n}⟧)⟦¦ where {n}⟧ = f(2n)\n@cuda k(⟦c¦Val(c)⟧)");
+        "f(⟦m¦::Val{m}⟧)⟦¦ where {m}⟧ = ntuple(g, ⟦m¦Val(m)⟧)\n"
+        "k(⟦n¦::Val{n}⟧)⟦¦ where {n}⟧ = f(⟦2n¦Val(2n)⟧)\n@cuda k(⟦c¦Val(c)⟧)");
   check(PassAsVal{at(1), "@localmem"},
         "@kernel function k(a) @localmem Int (length(a),) end\nk(b)(a; ndrange=1)");
 }
