@@ -2,6 +2,7 @@
 
 #include "kernlens/Analysis/Check.h"
 #include "kernlens/Bundle/Arguments.h"
+#include "kernlens/Probe/Decode.h"
 #include "kernlens/Ptx/Generate.h"
 #include "kernlens/Support/Files.h"
 #include "kernlens/Support/Text.h"
@@ -74,10 +75,8 @@ Gathered gatherIr(const std::string &path, const CheckOptions &options, Wanted w
     codes = prepareKernels(*ir);
   for (const auto &[index, kernel] : llvm::enumerate(gathered.report.kernels)) {
     gathered.kernels.push_back({.index = index, .ir = ir, .position = index});
-    if (valid(kernel) && !codes.empty()) {
-      codes.at(index).name = kernel.name;
-      gathered.kernels.back().code = std::make_shared<KernelCode>(std::move(codes[index]));
-    }
+    if (valid(kernel) && !codes.empty())
+      gathered.kernels.back().code = presented(std::move(codes.at(index)), kernel.name);
   }
   return gathered;
 }
@@ -189,6 +188,14 @@ void completeLaunches(Gathered &gathered, const InputOptions &options) {
 }
 
 } // namespace
+
+std::shared_ptr<const KernelCode> presented(KernelCode code, const std::string &name) {
+  code.name = name;
+  for (ThrowSite &site : code.throws)
+    for (Frame &frame : site.trace)
+      frame.file = sourcePath(frame.file);
+  return std::make_shared<KernelCode>(std::move(code));
+}
 
 void stopInput(Report &report, std::size_t input, Stop stop) {
   if (std::optional<Stop> &stopped = report.inputs.at(input).stopped; !stopped)

@@ -40,6 +40,9 @@ Gathered gather(const std::string &path, const InputOptions &options, Wanted wan
 /// Adds the kernels of a Julia script, and its launches with their results on the CPU.
 Gathered gatherScript(const std::string &path, CheckOptions options, Wanted wanted);
 
+/// Gives prepared code the name and the paths that reports show.
+std::shared_ptr<const KernelCode> presented(KernelCode code, const std::string &name);
+
 /// Keeps the first reason that an input stopped for.
 void stopInput(Report &report, std::size_t input, Stop stop);
 

@@ -21,11 +21,9 @@ public:
       return;
     GatheredKernel kernel{.index = static_cast<std::size_t>(judged.index),
                           .ir = std::make_shared<IrInput>(*judged.ir)};
-    if (wanted != Wanted::Ir && judged.status == KernelStatus::Valid) {
-      KernelCode code = std::move(prepareKernels(*judged.ir).at(0));
-      code.name = judged.facts.name;
-      kernel.code = codes[judged.index] = std::make_shared<KernelCode>(std::move(code));
-    }
+    if (wanted != Wanted::Ir && judged.status == KernelStatus::Valid)
+      kernel.code = codes[judged.index] =
+          presented(std::move(prepareKernels(*judged.ir).at(0)), judged.facts.name);
     gathered.kernels.push_back(std::move(kernel));
   }
 

@@ -2,7 +2,6 @@
 #include "Steps.h"
 #include "kernlens/Input/Names.h"
 #include "kernlens/Lower/LoadedModule.h"
-#include "kernlens/Support/Files.h"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
@@ -134,8 +133,6 @@ std::vector<ThrowSite> instrumentThrows(Module &module) {
     for (CallBase *call : callsOf(module, name)) {
       // A description comes before its throw, so it is the one that is recorded.
       sites.push_back({textArgument(*call, 0), textArgument(*call, 1), inlinedFrames(*call)});
-      for (Frame &frame : sites.back().trace)
-        frame.file = displayPath(frame.file);
       if (!marker)
         marker = defineMarker(module);
       IRBuilder<> builder(call);
