@@ -93,8 +93,8 @@ Explanation explainFromAbove(const Site &site) {
 /// Inference may have given up far beneath a call, and left it uncompiled for that alone.
 Explanation explainFromBeneath(const Site &site) {
   const auto gaveUp = [](const Statement &statement) {
-    return statement.generator || (statement.limit == Statement::Limit::Recursion &&
-                                   statement.type.precision == Precision::Abstract);
+    const bool limited = statement.limit == Statement::Limit::Recursion;
+    return statement.generator || (limited && (statement.userLine || statement.type.precision == Precision::Abstract));
   };
   const std::optional<Site> found = searchBeneath(site, gaveUp);
   return found ? firstOf(ofTheStatement, *found) : Explanation{};

@@ -1,0 +1,24 @@
+"""Holds the scores on the acceptance corpus, on each Julia."""
+import subprocess
+import sys
+
+from harness import JULIAS, KERNLENS, ROOT, Case, main
+
+
+class Corpus(Case):
+    def score(self, mode):
+        for julia in JULIAS:
+            with self.subTest(julia=julia):
+                done = subprocess.run([sys.executable, ROOT / "test/corpus/score", mode, KERNLENS, "--julia", julia],
+                                      capture_output=True, text=True)
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_verdicts(self):
+        self.score("verdict")
+
+    def test_causes(self):
+        self.score("cause")
+
+
+if __name__ == "__main__":
+    main()
