@@ -94,7 +94,8 @@ Explanation explainFromAbove(const Site &site) {
 Explanation explainFromBeneath(const Site &site) {
   const auto gaveUp = [](const Statement &statement) {
     const bool limited = statement.limit == Statement::Limit::Recursion;
-    return statement.generator || (limited && (statement.userLine || statement.type.precision == Precision::Abstract));
+    return statement.generator ||
+           (limited && (statement.userLine || statement.type.precision == Precision::Abstract));
   };
   const std::optional<Site> found = searchBeneath(site, gaveUp);
   return found ? firstOf(ofTheStatement, *found) : Explanation{};

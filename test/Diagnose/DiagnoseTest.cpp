@@ -1,9 +1,10 @@
 // The rules themselves are tested on real inference, by the scripts under fixtures/rules.
-#include "Flow.h"
 #include "kernlens/Diagnose/Diagnose.h"
+#include "Flow.h"
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <random>
 
 using namespace kernlens;
@@ -12,12 +13,18 @@ namespace {
 
 using Kind = Statement::Kind;
 
-const JuliaType anyType{"Any", "Any", Precision::Abstract}, number{"Int64", "Int64", Precision::Concrete},
-    never{"Union{}", "Union", Precision::Never}, nothing{"Nothing", "Nothing", Precision::Concrete};
+const JuliaType anyType{"Any", "Any", Precision::Abstract},
+    number{"Int64", "Int64", Precision::Concrete}, never{"Union{}", "Union", Precision::Never},
+    nothing{"Nothing", "Nothing", Precision::Concrete};
 
 Statement statementAt(int line, Kind kind, JuliaType type, std::vector<Operand> operands = {}) {
   const Location place{"a.jl", line};
-  return {.kind = kind, .reached = true, .lines = {place}, .userLine = place, .type = std::move(type), .operands = std::move(operands)};
+  return {.kind = kind,
+          .reached = true,
+          .lines = {place},
+          .userLine = place,
+          .type = std::move(type),
+          .operands = std::move(operands)};
 }
 
 class QuietScript final : public Script {
@@ -35,8 +42,8 @@ private:
   std::vector<std::string> flags;
 };
 
-/// A kernel of one statement per line: reads of `globals` non-constant globals, then calls that each
-/// take an earlier value. Every line gets a symptom.
+/// A kernel of one statement per line: reads of `globals` non-constant globals, then calls that
+/// each take an earlier value. Every line gets a symptom.
 struct RandomKernel {
   InferenceFrame frame{.method = {"k", "k()", "Main", {"a.jl", 1}, true}, .returns = nothing};
   KernelEvidence evidence;
@@ -46,11 +53,17 @@ struct RandomKernel {
     for (int index = 0; index < globals + calls; ++index) {
       const bool read = index < globals;
       const std::string name = (read ? "g" : "f") + std::to_string(index);
-      const Operand operand = read ? Operand{Operand::Kind::Global, 0, name, anyType, "Main", Operand::Binding::Variable}
-                                   : Operand{Operand::Kind::Value, static_cast<int>(random() % index), "", anyType};
-      frame.statements.push_back(statementAt(index + 1, read ? Kind::Read : Kind::Call, anyType, {operand}));
+      const Operand operand =
+          read
+              ? Operand{Operand::Kind::Global, 0, name, anyType, "Main", Operand::Binding::Variable}
+              : Operand{Operand::Kind::Value, static_cast<int>(random() % index), "", anyType};
+      frame.statements.push_back(
+          statementAt(index + 1, read ? Kind::Read : Kind::Call, anyType, {operand}));
       frame.statements.back().callee = read ? "" : name;
-      evidence.cascades.push_back({{{read ? SymptomKind::GlobalAccess : SymptomKind::DynamicCall, "reason", name, {{"k", "a.jl", index + 1, true}}}}});
+      evidence.cascades.push_back({{{read ? SymptomKind::GlobalAccess : SymptomKind::DynamicCall,
+                                     "reason",
+                                     name,
+                                     {{"k", "a.jl", index + 1, true}}}}});
     }
     std::ranges::shuffle(evidence.cascades, random);
   }
@@ -63,9 +76,14 @@ TEST_CASE("every symptom belongs to exactly one fault, and there is one fault pe
     const int globals = 1 + static_cast<int>(seed % 4), calls = 30;
     const RandomKernel kernel(seed, globals, calls);
     Inference inference(0, [&](int) { return kernel.frame; });
-    const KernelFacts facts{.name = "k", .origin = "cuda", .method = kernel.frame.method, .root = 0, .returns = nothing};
+    const KernelFacts facts{.name = "k",
+                            .origin = "cuda",
+                            .method = kernel.frame.method,
+                            .root = 0,
+                            .returns = nothing};
     QuietScript script;
-    const std::vector<Fault> faults = diagnoseKernel(facts, kernel.evidence, &inference, script, "sm_80");
+    const std::vector<Fault> faults =
+        diagnoseKernel(facts, kernel.evidence, &inference, script, "sm_80");
 
     CAPTURE(seed);
     CHECK(std::ssize(faults) == globals);
@@ -81,7 +99,8 @@ TEST_CASE("every symptom belongs to exactly one fault, and there is one fault pe
 }
 
 TEST_CASE("a symptom that no rule explains is reported as what it is") {
-  const KernelEvidence evidence{.cascades = {{{{SymptomKind::RuntimeCall, "call to the Julia runtime", "jl_odd"}}}}};
+  const KernelEvidence evidence{
+      .cascades = {{{{SymptomKind::RuntimeCall, "call to the Julia runtime", "jl_odd"}}}}};
   QuietScript script;
   const KernelFacts facts{.name = "k", .origin = "cuda", .method = JuliaMethod{}};
   const std::vector<Fault> faults = diagnoseKernel(facts, evidence, nullptr, script, "sm_80");
@@ -106,7 +125,8 @@ TEST_CASE("a fault that several kernels share is kept once, with all of them") {
 TEST_CASE("control flow follows branches and ends at a throw") {
   // x = 1; if c; x = 2; else; x = 3; throw(); end; return x
   InferenceFrame frame;
-  for (const Kind kind : {Kind::Read, Kind::Branch, Kind::Read, Kind::Jump, Kind::Read, Kind::Call, Kind::Return})
+  for (const Kind kind :
+       {Kind::Read, Kind::Branch, Kind::Read, Kind::Jump, Kind::Read, Kind::Call, Kind::Return})
     frame.statements.push_back(statementAt(1, kind, kind == Kind::Call ? never : number));
   frame.statements[0].assigns = frame.statements[2].assigns = frame.statements[4].assigns = 0;
   frame.statements[1].target = 4;

@@ -11,7 +11,9 @@ TEST_CASE("what could not be analysed is never clean, and an error outranks it")
   report.diagnostics.push_back({.rule = "heap-allocation", .severity = Severity::Warning});
   CHECK(report.exitCode() == 0);
 
-  SECTION("an unchecked kernel") { report.kernels.push_back({"g", "g()", KernelStatus::Unchecked}); }
+  SECTION("an unchecked kernel") {
+    report.kernels.push_back({"g", "g()", KernelStatus::Unchecked});
+  }
   SECTION("an input that stopped") { report.append(Report::stopped("b.jl", {"syntax error"})); }
   CHECK(report.exitCode() == 2);
   report.diagnostics.push_back({.rule = "no-method"});

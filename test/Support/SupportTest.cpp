@@ -61,8 +61,9 @@ TEST_CASE("reading refuses what is missing, a folder, or too large") {
 }
 
 TEST_CASE("a child's channel is apart from its output") {
-  Process child({.command = {"sh", "-c", "read -r word <&3; echo noise; echo $word$TAIL >&3; exit 3"},
-                 .environment = {{"TAIL", "!"}}});
+  Process child(
+      {.command = {"sh", "-c", "read -r word <&3; echo noise; echo $word$TAIL >&3; exit 3"},
+       .environment = {{"TAIL", "!"}}});
   REQUIRE(child.write("hello\n"));
   std::string reply;
   CHECK(child.read(reply, 7, Deadline::in(60)) == Process::Wait::Ready);
