@@ -13,6 +13,9 @@ bool isScaffolding(const JuliaMethod &method) {
          isOneOf(root, {"CUDA", "CUDACore", "GPUArrays", "KernelAbstractions"});
 }
 
+/// Lowering turns a call with keywords or a splat into one that takes the function third.
+bool isWrapped(const Statement &call) { return isOneOf(call.callee, {"kwcall", "_apply_iterate"}) && call.operands.size() > 2; }
+
 bool isWordByte(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || c < 0; }
 
 Fault newFault(std::string rule, std::string message, Anchor anchor,
@@ -160,15 +163,14 @@ std::string nameOf(const InferenceFrame &frame, const Operand &operand) {
 }
 
 std::string calleeName(const Statement &call) {
-  const bool keywords = call.callee == "kwcall" && call.operands.size() > 2;
-  return keywords ? call.operands[2].type.constant.value_or(call.callee) : call.callee;
+  return isWrapped(call) ? call.operands[2].type.constant.value_or(call.callee) : call.callee;
 }
 
 std::string callText(const Statement &call) {
-  const bool keywords = call.callee == "kwcall" && call.operands.size() > 2;
+  const bool keywords = call.callee == "kwcall";
   std::vector<std::string> types;
-  for (const Operand &operand : std::span(call.operands).subspan(keywords ? 3 : 1))
-    types.push_back("::" + operand.type.text);
+  for (const Operand &operand : std::span(call.operands).subspan(isWrapped(call) ? 3 : 1))
+    types.push_back("::" + operand.type.text + (call.callee == "_apply_iterate" ? "..." : ""));
   const std::string name = calleeName(call);
   const bool callable =
       name.empty() || (!call.operands[0].type.constant && call.operands[0].type.text != name);

@@ -108,7 +108,7 @@ std::string nameOf(const InferenceFrame &frame, const Operand &operand);
 /// "f(::Float32, ::Int64)".
 std::string callText(const Statement &call);
 
-/// The function that a call runs, also through the wrapper for keyword arguments.
+/// The function that a call runs, also where it has keywords or a splat.
 std::string calleeName(const Statement &call);
 
 /// The first of `names` that is a whole word of the line at `location`; empty if none is.

@@ -55,12 +55,12 @@ Verdict noMethod(const Site &site) {
   if (call.methods.empty() && !called.empty() && !site.inLibrary())
     fault.diagnostic.message = ticked(called) + " is called, but it is a " +
                                call.operands[0].type.text + ", not a function";
-  listCandidates(fault, called.empty() ? calleeName(call) : called, call.methods);
+  listCandidates(fault, call.methods.empty() ? called : calleeName(call), call.methods);
   if (call.callee == "convert" && call.operands.size() == 3)
     fault.advice = "a " + call.operands[2].type.text + " cannot be stored as a " +
                    call.operands[1].type.constant.value_or("value of that type") +
                    "; store a value of the right type";
-  if (!call.methods.empty() && call.methods.front().user && call.callee != "kwcall") {
+  if (!call.methods.empty() && call.methods.front().user && calleeName(call) == call.callee) {
     fault.remedies = {remedy::WidenSignature{call.methods.front().location,
                                              typesOf(std::span(call.operands).subspan(1))}};
     fault.key = "no-method:" + callText(call);

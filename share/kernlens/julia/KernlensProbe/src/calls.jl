@@ -121,11 +121,23 @@ function describe_callee(@nospecialize(element::Any))
     return @object(callee = source_name(name), callee_module = module_name(body.name.module))
 end
 
+"The types of the call that is made in the end, where splatted tuples can be spread out."
+function spread_signature(types::Vector{Any})
+    signature = Any[plain_type(element) for element in types]
+    signature[1] === typeof(Core._apply_iterate) && length(signature) >= 3 || return signature
+    spread = Any[signature[3]]
+    for piece in signature[4:end]
+        piece isa DataType && piece <: Tuple && !Base.isvatuple(piece) || return Any[signature[3], Any]
+        append!(spread, piece.parameters)
+    end
+    return spread
+end
+
 "`types` are the lattice elements of the callable and its arguments."
 function describe_call(reader::Reader, types::Vector{Any}, index::Int)
     facts = describe_callee(types[1])
-    signature = Any[plain_type(element) for element in types]
-    any(T -> T === Union{}, signature) && return facts
+    any(element -> plain_type(element) === Union{}, types) && return facts
+    signature = spread_signature(types)
     dispatch = collect_dispatch!(Dispatch([], [], []), reader.frame.call_infos[index])
     frames = Any[get(reader.interp.cache.by_result, result, nothing) for result in dispatch.constant_results]
     for match in dispatch.matches
