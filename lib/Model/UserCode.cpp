@@ -44,11 +44,6 @@ llvm::StringSet<> wordsOf(StringRef text) {
   return words;
 }
 
-bool isGpuPackage(StringRef name) {
-  static const llvm::StringSet<> names = wordsOf(gpuPackages);
-  return names.contains(name);
-}
-
 bool isSlash(char c) { return c == '/' || c == '\\'; }
 
 /// Removes the first component of `path`, and returns it.
@@ -86,6 +81,11 @@ bool isInJuliaInstallation(StringRef path) {
 bool isSlug(StringRef name) { return name.size() == 5 && std::ranges::all_of(name, llvm::isAlnum); }
 
 } // namespace
+
+bool isGpuPackage(std::string_view name) {
+  static const llvm::StringSet<> names = wordsOf(gpuPackages);
+  return names.contains(name);
+}
 
 std::string_view packageOf(std::string_view file) {
   StringRef path = file;

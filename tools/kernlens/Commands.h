@@ -22,6 +22,7 @@ Command addLsp(CLI::App &app);
 Command addCompletions(CLI::App &app);
 Command addDevices(CLI::App &app);
 Command addEmit(CLI::App &app);
+Command addDoctor(CLI::App &app);
 Command addExplain(CLI::App &app);
 Command addLaunch(CLI::App &app);
 Command addMan(CLI::App &app);

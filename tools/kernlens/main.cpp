@@ -25,6 +25,7 @@ std::vector<cli::Command> addCommands(CLI::App &app) {
       cli::addEmit(app),
       cli::addLaunch(app),
       cli::addDevices(app),
+      cli::addDoctor(app),
       cli::addRules(app),
       cli::addLsp(app),
       // For installing.

@@ -28,4 +28,7 @@ inline bool isUserFile(std::string_view file) { return originOf(file) == Origin:
 /// The installed or GPU package that `file` belongs to, as part of `file`; empty if there is none.
 std::string_view packageOf(std::string_view file);
 
+/// Whether the package of that name is one that Origin::GpuStack covers.
+bool isGpuPackage(std::string_view name);
+
 } // namespace kernlens

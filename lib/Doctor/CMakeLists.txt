@@ -1,0 +1,1 @@
+kernlens_library(Doctor DEPENDS Driver Model Probe Ptx Support)
