@@ -41,6 +41,8 @@ Rank rankOf(const Reason &reason) {
 Step stepOf(Reason &reason) {
   const std::vector<Frame> &trace = reason.symptom.trace;
   Step step{&reason, faultOf(reason), rankOf(reason), {}, false};
+  if (isMisplaced(reason.symptom))
+    return step;
   for (const Frame &frame : trace | std::views::reverse)
     if (frame.user)
       step.path.emplace_back(frame.file, frame.line);

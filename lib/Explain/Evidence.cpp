@@ -95,6 +95,8 @@ bool buildsString(const Symptom &symptom) {
          });
 }
 
+bool isMisplaced(const Symptom &symptom) { return passesThrough(symptom, "_index"); }
+
 bool isBookkeeping(const Symptom &symptom) {
   return (symptom.kind == SymptomKind::ExternalCall && symptom.trace.empty()) ||
          callsRuntime(symptom, "new_gc_frame push_gc_frame pop_gc_frame get_gc_frame_slot "

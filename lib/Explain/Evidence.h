@@ -41,6 +41,10 @@ bool callsRuntime(const Symptom &symptom, StringRef functions);
 /// Whether it lies in the code that builds a string.
 bool buildsString(const Symptom &symptom);
 
+/// Code that has no place of its own takes that of the kernel's first instruction, which most often
+/// reads the thread's index. Nothing can go wrong in there, so such a trace says nothing.
+bool isMisplaced(const Symptom &symptom);
+
 /// Garbage-collector frames and the like, which any function that holds a boxed value needs.
 bool isBookkeeping(const Symptom &symptom);
 

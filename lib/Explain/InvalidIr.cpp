@@ -30,7 +30,7 @@ std::string followersNote(const Cascade &cascade) {
 /// The root's trace, unless only a later reason leads to the user's code.
 const std::vector<Frame> &bestTrace(const Cascade &cascade) {
   const auto placed = std::ranges::find_if(cascade.reasons, [](const Reason &reason) {
-    return userFrameOf(reason.symptom.trace) != nullptr;
+    return userFrameOf(reason.symptom.trace) != nullptr && !isMisplaced(reason.symptom);
   });
   return (placed == cascade.reasons.end() ? cascade.reasons.front() : *placed).symptom.trace;
 }

@@ -106,8 +106,8 @@ std::string withBreaksRestored(StringRef line) {
   std::string text = line.str();
   for (std::size_t i = line.find(' '); i != line.npos; i = line.find(' ', i + 1)) {
     StringRef rest = line.drop_front(i + 1);
-    const bool field = rest.starts_with(".") && line.take_front(i).ends_with("isbits.");
-    if (field || line.take_front(i).ends_with("type:") ||
+    const StringRef before = line.take_front(i);
+    if (before.ends_with("isbits.") || before.ends_with("isbits:") || before.ends_with("type:") ||
         std::ranges::any_of(openers, [&](StringRef word) { return rest.starts_with(word); }) ||
         consumeFrameNumber(rest) >= 0)
       text[i] = '\n';

@@ -140,6 +140,9 @@ Result runtimeBuiltin(const Case &c) {
   if (callsRuntime(c.root, "f__apply_iterate f__apply"))
     return c.suspect("this splats something whose length or type is not known at compile time",
                      "splat only tuples of a fixed length, or index the elements one by one");
+  if (c.root.callee == "kwerr")
+    return c.suspect("this function is called with a keyword that it does not have",
+                     "correct the keyword");
   if (callsRuntime(c.root, "f_throw_methoderror"))
     return c.suspect("no method matches a call on this line",
                      "compare the arguments' number and types with the function's methods");

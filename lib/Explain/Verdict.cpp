@@ -41,7 +41,7 @@ std::string describe(NextStep next, const LoggedError &error) {
                        error.python ? commandWord(error.python->file) : "APP.py");
   case NextStep::DoctorDiff:
     return "`kernlens doctor --diff works.json fails.json` compares two Julia processes;\n"
-           "`kernlens doctor --help` shows how to take a snapshot inside each";
+           "`kernlens doctor` shows how to take a snapshot inside each";
   case NextStep::None:
     break;
   }
