@@ -1,0 +1,45 @@
+# A project of its own, since it needs Clang and builds only the parsers. See docs/fuzzing.md.
+cmake_minimum_required(VERSION 3.25)
+project(kernlens-fuzz LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+cmake_path(SET root NORMALIZE "${PROJECT_SOURCE_DIR}/../..")
+include("${root}/cmake/Dependencies.cmake")
+
+include_directories("${root}/include")
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_compile_options(-O1 -gline-tables-only -ffunction-sections -fno-sanitize-recover=all
+                    -fsanitize=address,undefined,fuzzer-no-link)
+add_link_options(-fsanitize=address,undefined,fuzzer LINKER:--gc-sections)
+link_libraries(LLVMSupport nlohmann_json::nlohmann_json)
+
+# parsers(Name patterns...) compiles the sources under lib/ that match.
+function(parsers name)
+  list(TRANSFORM ARGN PREPEND "${root}/lib/")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} STATIC EXCLUDE_FROM_ALL ${sources})
+endfunction()
+
+# fuzzer(name libraries...) builds name.cpp as fuzz-name.
+function(fuzzer name)
+  add_executable(fuzz-${name} ${name}.cpp)
+  target_link_libraries(fuzz-${name} PRIVATE ${ARGN} Common)
+endfunction()
+
+parsers(Common Support/Text.cpp Support/Source.cpp Support/Files.cpp
+               Model/Diagnostic.cpp Model/Report.cpp Model/Rules.cpp Model/UserCode.cpp)
+parsers(Explain Explain/*.cpp)
+parsers(Bundle Bundle/*.cpp)
+parsers(Framing Serve/Framing.cpp)
+parsers(Python Doctor/Python*.cpp Doctor/Host*.cpp Doctor/Flags.cpp)
+parsers(Typed Input/TypedCode.cpp)
+
+fuzzer(log Explain)
+fuzzer(bundle Bundle)
+fuzzer(arguments Bundle)
+fuzzer(npy Bundle)
+fuzzer(framing Framing)
+fuzzer(python Python)
+fuzzer(typed Typed)
