@@ -1,1 +1,1 @@
-kernlens_library(Analysis DEPENDS Check Diagnose Fix Probe)
+kernlens_library(Analysis DEPENDS Check Diagnose Fix Probe Project)

@@ -1,8 +1,9 @@
 #include "kernlens/Analysis/Check.h"
 
-#include "ScriptCheck.h"
+#include "Runtimes.h"
 #include "kernlens/Check/IrAnalysis.h"
 #include "kernlens/Diagnose/Diagnose.h"
+#include "kernlens/Project/Package.h"
 #include "kernlens/Support/Files.h"
 
 namespace fs = std::filesystem;
@@ -49,17 +50,6 @@ Report checkIr(const std::string &path, const std::vector<std::function<IrInput(
   return report;
 }
 
-std::string nearestProject(const std::string &script) {
-  for (fs::path folder = fs::absolute(script).lexically_normal(); folder.has_relative_path();) {
-    folder = folder.parent_path();
-    std::error_code unreadable;
-    if (fs::exists(folder / "Project.toml", unreadable) ||
-        fs::exists(folder / "JuliaProject.toml", unreadable))
-      return folder;
-  }
-  return "";
-}
-
 std::string textOf(const std::string &path, const CheckOptions &options) {
   for (const auto &[name, text] : options.buffers)
     if (displayPath(name) == displayPath(path))
@@ -75,6 +65,9 @@ Report checkAnyInput(const std::string &path, const CheckOptions &options, Scrip
       modules.emplace_back([file] { return readIrFile(file); });
     return checkIr(path, modules, options);
   }
+  if (const std::optional<Package> package = readPackage(path))
+    return checkWithRuntime(packageLoader(path, *package, options), options, observer,
+                            std::move(standby));
   std::string text = textOf(path, options);
   if (!path.ends_with(".jl") && looksLikeIr(text))
     return checkIr(path, {[&] { return IrInput{path, std::move(text)}; }}, options);
@@ -83,31 +76,24 @@ Report checkAnyInput(const std::string &path, const CheckOptions &options, Scrip
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw Error(displayPath(path) +
                 " is saved as UTF-16, which Julia cannot read; save it as UTF-8");
-
-  const ProbeOptions wanted = probeOptionsFor(path, options);
-  if (!standby || !standby->alive() || !standby->options().startsSameProbe(wanted))
-    standby = std::make_unique<Probe>(wanted);
-  return checkScript(path, text, options, *standby, observer);
+  return checkWithRuntime({path, std::move(text)}, options, observer, std::move(standby));
 }
 
 } // namespace
-
-ProbeOptions probeOptionsFor(const std::string &path, const CheckOptions &options) {
-  if (!options.project.empty() && !fs::exists(options.project))
-    throw Error("there is no Julia project at " + options.project);
-  return {.julia = findJulia(options.julia),
-          .juliaFlags = options.juliaFlags,
-          .project = options.project.empty() ? nearestProject(path)
-                                             : fs::absolute(options.project).string(),
-          .progress = options.progress,
-          .cancelled = options.cancelled};
-}
 
 bool isIrInput(const std::string &path) {
   std::error_code unreadable;
   if (fs::is_directory(path, unreadable))
     return !dumpModules(path).empty();
   return path.ends_with(".ll") || path.ends_with(".bc");
+}
+
+bool isWholeFolder(const std::string &folder, const CheckOptions &options) {
+  if (isIrInput(folder))
+    return true;
+  const std::optional<Package> package = readPackage(folder);
+  Sources sources;
+  return package && (!options.kernels.empty() || !declaredKernels(package->files, sources).empty());
 }
 
 Report checkInput(const std::string &path, const CheckOptions &options, ScriptObserver *observer,

@@ -6,6 +6,7 @@
 #include "kernlens/Check/IrAnalysis.h"
 #include "kernlens/Fix/Resolve.h"
 #include "kernlens/Probe/Decode.h"
+#include "kernlens/Project/Package.h"
 #include "kernlens/Support/Files.h"
 #include "kernlens/Support/Text.h"
 
@@ -52,16 +53,19 @@ public:
   ScriptCheck(const CheckOptions &options, Probe &probe, ScriptObserver &observer)
       : options(options), probe(probe), observer(observer) {}
 
-  Report run(const std::string &path, const std::string &text) {
+  Report run(const ScriptInput &script) {
     const Julia &julia = probe.options().julia;
-    input = {.path = displayPath(path), .runtime = probe.options().runtime, .julia = julia.version};
-    input.files = {input.path};
+    input = {.path = displayPath(script.path),
+             .runtime = probe.options().runtime,
+             .julia = julia.version};
+    input.files = script.files;
+    input.files.insert(input.files.begin(), input.path);
     if (!julia.tested())
       remark("untested-julia", Severity::Warning, "",
              std::format("kernlens is tested with Julia 1.10 and 1.12, not {}", julia.version),
              std::nullopt);
     try {
-      converse(path, text);
+      converse(script.path, script.text);
     } catch (const Error &error) {
       stop({error.what(), error.location});
     }
@@ -88,12 +92,30 @@ private:
       report.sources.set(name, content);
       probe.ask({"buffer", name, content});
     }
+    if (input.runtime == "project")
+      if (const ProbeMessage problem = probe.ask({"prepare", options.arch});
+          !problem.body->is_null())
+        throw Error(problem.body->get<std::string>());
     Reply reply = {absolutePath(path)};
     do
       reply = handle(probe.resume(reply));
     while (!ended || declaring);
-    noteFiles();
+    if (input.runtime == "project")
+      noteCuda(*probe.ask({"cuda"}).body);
     observer.finished(probe);
+  }
+
+  void noteCuda(const Json &cuda) {
+    if (cuda.is_null())
+      return;
+    input.cuda = cuda.at("version");
+    if (cuda.at("driver"))
+      return;
+    if (declarations.empty())
+      return stop(driverlessStop());
+    remark("skipped-launch", Severity::Note, "",
+           "CUDA.jl has no driver or device here, so only the declared kernels were checked",
+           std::nullopt);
   }
 
   Reply handle(ProbeMessage message) {
@@ -239,6 +261,11 @@ private:
 
   Reply finish(const Json &reason) {
     ended = true;
+    noteFiles();
+    for (const std::string &call : options.kernels)
+      declarations.push_back({call});
+    std::ranges::move(declaredKernels(input.files, report.sources),
+                      std::back_inserter(declarations));
     if (reason.is_null())
       return nextDeclaration();
     Stop why = describeStop(reason);
@@ -248,26 +275,29 @@ private:
                     "did not run";
     }
     stop(std::move(why));
-    // After `exit` or a read of standard input, the probe can only answer questions.
-    return reason.at("kind") == "exit" || reason.at("kind") == "stdin" ? Reply()
-                                                                       : nextDeclaration();
+    return isFinalStop(reason) ? Reply() : nextDeclaration();
   }
 
   Reply declared(const Json &problem) {
+    const auto &[call, location] = declarations[declarationsSent - 1];
     if (!problem.is_null())
-      stop({std::format("cannot check `{}`: {}", options.kernels[declarations - 1],
-                        problem.get<std::string>())});
+      stop({std::format("cannot check `{}`: {}", call, problem.get<std::string>()), location});
     return nextDeclaration();
   }
 
   Reply nextDeclaration() {
-    declaring = declarations < options.kernels.size();
-    return declaring ? Reply{options.kernels[declarations++]} : Reply();
+    declaring = declarationsSent < declarations.size();
+    if (!declaring)
+      return {};
+    const auto &[call, location] = declarations[declarationsSent++];
+    return {call, location ? absolutePath(location->file) : "",
+            std::to_string(location ? location->line : 0)};
   }
 
   void add(Fault fault, std::optional<int> kernel) {
     if (!fault.unsupported.empty())
-      return stop(unsupportedStop(ticked(fault.unsupported), fault.diagnostic.location));
+      return stop((input.runtime == "project" ? unassignedStop : unsupportedStop)(
+          ticked(fault.unsupported), fault.diagnostic.location));
     if (kernel)
       fault.diagnostic.kernels = {*kernel};
     if (!faults.add(std::move(fault)))
@@ -324,7 +354,8 @@ private:
   std::set<std::string> skipped;
   std::optional<int> pending;
   int running = 0;
-  std::size_t declarations = 0;
+  std::vector<Declaration> declarations;
+  std::size_t declarationsSent = 0;
   /// A launch did not run to its end, so later values may be wrong through no fault of the user's.
   bool stale = false;
   /// The last event was a refusal, so an exception that follows it is no second fault.
@@ -334,10 +365,10 @@ private:
 
 } // namespace
 
-Report checkScript(const std::string &path, const std::string &text, const CheckOptions &options,
-                   Probe &probe, ScriptObserver *observer) {
+Report checkScript(const ScriptInput &script, const CheckOptions &options, Probe &probe,
+                   ScriptObserver *observer) {
   ScriptObserver nobody;
-  return ScriptCheck(options, probe, observer ? *observer : nobody).run(path, text);
+  return ScriptCheck(options, probe, observer ? *observer : nobody).run(script);
 }
 
 } // namespace kernlens

@@ -6,12 +6,20 @@
 #include <nlohmann/json.hpp>
 
 namespace kernlens {
+namespace {
+
+const std::string lacking = "kernlens's built-in runtime lacks ";
+const std::string driverless = "CUDA.jl has no driver or device here, so it cannot follow launches";
+
+} // namespace
 
 Stop describeStop(const nlohmann::json &stop) {
   const std::string kind = stop.at("kind"), message = shortened(stop.value("message", ""), 400);
   std::optional<Location> location = decodeLocation(stop);
   if (kind == "unsupported")
     return unsupportedStop(message, std::move(location));
+  if (kind == "runtime")
+    return {message};
   if (kind == "syntax")
     return {"syntax error: " + message, location};
   if (kind == "exit")
@@ -23,10 +31,27 @@ Stop describeStop(const nlohmann::json &stop) {
   return {"the script threw " + message, location};
 }
 
+bool isFinalStop(const nlohmann::json &stop) {
+  const std::string kind = stop.at("kind");
+  return kind == "exit" || kind == "stdin" || kind == "runtime";
+}
+
 Stop unsupportedStop(const std::string &feature, std::optional<Location> location) {
-  return {"kernlens's built-in runtime lacks " + feature +
-              "; check with your own CUDA.jl by --runtime project",
+  return {lacking + feature + "; check with your own CUDA.jl by --runtime project",
           std::move(location)};
+}
+
+Stop driverlessStop() {
+  return {driverless + "; name the kernels with --kernel or a `# kernlens: check f(T, U)` comment, "
+                       "or use --runtime builtin"};
+}
+
+Stop unassignedStop(const std::string &name, std::optional<Location> location) {
+  return {name + " has no value, because its assignment needs a driver", std::move(location)};
+}
+
+bool isRuntimeLimit(const Stop &stop) {
+  return stop.message.starts_with(lacking) || stop.message.starts_with(driverless);
 }
 
 } // namespace kernlens

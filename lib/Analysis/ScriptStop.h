@@ -9,7 +9,19 @@ namespace kernlens {
 /// Words for the probe's account of why a script stopped.
 Stop describeStop(const nlohmann::json &stop);
 
+/// Whether the probe can only answer questions after that stop, and compile nothing more.
+bool isFinalStop(const nlohmann::json &stop);
+
 /// The stop for a part of CUDA.jl that the built-in runtime lacks.
 Stop unsupportedStop(const std::string &feature, std::optional<Location> location);
+
+/// The stop for a project runtime that has neither a driver nor a declared kernel.
+Stop driverlessStop();
+
+/// The stop for a kernel that reads a global which, without a driver, was never assigned.
+Stop unassignedStop(const std::string &name, std::optional<Location> location);
+
+/// Whether the other runtime might get past this stop.
+bool isRuntimeLimit(const Stop &stop);
 
 } // namespace kernlens

@@ -154,12 +154,6 @@ HostObject hostObject(const Json &json) {
           get<std::uint64_t>(json, "address")};
 }
 
-IrFacts irFacts(const Json &json) {
-  return {.entry = text(json, "entry"),
-          .objects = list(json, "objects", hostObject),
-          .returnTypes = get<std::map<std::string, std::string>>(json, "return_types")};
-}
-
 Frame stackFrame(const Json &json) {
   return {text(json, "name"), sourcePath(text(json, "file")), get<int>(json, "line"),
           get<bool>(json, "user")};
@@ -174,6 +168,12 @@ std::string sourcePath(const std::string &file) {
   const std::size_t start = file.rfind(marker);
   return start == std::string::npos ? displayPath(file)
                                     : file.substr(file.find('/', start + marker.size()) + 1);
+}
+
+IrFacts decodeIrFacts(const Json &json) {
+  return {.entry = text(json, "entry"),
+          .objects = list(json, "objects", hostObject),
+          .returnTypes = get<std::map<std::string, std::string>>(json, "return_types")};
 }
 
 JuliaType decodeType(const Json &type) {
@@ -206,7 +206,7 @@ KernelFacts decodeKernel(const Json &event) {
           .returns = maybe(event, "returns", decodeType).value_or(JuliaType{}),
           .generator = maybe(event, "generator", generatorFailure),
           .failure = text(event, "failure"),
-          .ir = maybe(event, "ir", irFacts).value_or(IrFacts{}),
+          .ir = maybe(event, "ir", decodeIrFacts).value_or(IrFacts{}),
           .lowered = get<bool>(event, "lowered")};
 }
 

@@ -73,7 +73,7 @@ public:
   PreparedPackages prepare(const std::vector<std::string> &names) {
     for (const std::string &name : names)
       plan(name);
-    PreparedPackages prepared{home / "layers", home / "depot"};
+    PreparedPackages prepared{home / "layers", home / (options.runtime + "-depot")};
     // Whatever was compiled against a damaged layer is stale too.
     std::vector<std::string> rebuilt;
     for (const Layer &layer : layers) {

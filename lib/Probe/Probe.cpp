@@ -46,10 +46,8 @@ bool ProbeOptions::startsSameProbe(const ProbeOptions &other) const {
 Probe::Probe(ProbeOptions options) : settings(std::move(options)) { start(); }
 
 void Probe::start() {
-  std::vector<std::string> names = {"KernlensProbe"};
-  if (settings.runtime == "builtin")
-    names.emplace_back("CUDA");
-  const PreparedPackages packages = preparePackages(names, settings);
+  const PreparedPackages packages = preparePackages(
+      {"KernlensProbe", settings.runtime == "builtin" ? "CUDA" : "KernlensProject"}, settings);
 
   std::vector<std::string> command = {settings.julia.path, "--startup-file=no", "--history-file=no",
                                       "--color=no", "-O0"};
@@ -59,6 +57,7 @@ void Probe::start() {
   // The user's depots follow ours. Nothing is imported into Main, which belongs to the script.
   command.insert(command.end(), {"-e", R"(prepend!(DEPOT_PATH, split(pop!(ARGS), ':'))
       prepend!(LOAD_PATH, split(pop!(ARGS), ':'))
+      ARGS[1] == "project" && Base.require(Main, :KernlensProject)
       Base.invokelatest(Base.require(Main, :KernlensProbe)) do probe; probe.main() end)"});
   const std::string layers = joined(packages.layers, ":");
   command.insert(command.end(), {"--", settings.runtime, (packages.folder / "").string(), layers,

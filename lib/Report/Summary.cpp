@@ -25,6 +25,8 @@ std::string verdict(const Report &report, bool whole) {
                        invalid < total ? std::format("{} of ", invalid) : "", kernels);
   if (!whole)
     return valid > 0 ? "incomplete: " + counted(valid, "valid kernel") : "incomplete";
+  if (invalid > 0 && report.suppressed == 0)
+    return counted(invalid, "invalid kernel");
   const std::string none = report.suppressed > 0 ? "no new errors" : "no errors";
   if (total > 0)
     return none + " in " + kernels;

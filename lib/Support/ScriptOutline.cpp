@@ -47,16 +47,39 @@ std::optional<std::filesystem::path> literalPath(llvm::StringRef code, llvm::Str
   return path;
 }
 
+/// The packages in ` A, B.C as D` or ` A: x, y`, which `code` starts with. `.A` is not a package.
+std::vector<std::string> importedPackages(llvm::StringRef code) {
+  std::vector<std::string> packages;
+  do {
+    code = code.ltrim();
+    if (const llvm::StringRef name = code.take_while(isNameByte); !name.empty())
+      packages.push_back(name.str());
+    code = code.drop_while(
+        [](char c) { return isNameByte(c) || llvm::StringRef(". \t").contains(c); });
+  } while (code.consume_front(","));
+  return packages;
+}
+
+std::optional<std::string> declaredCall(llvm::StringRef comment) {
+  comment = comment.ltrim("# \t");
+  if (!comment.consume_front("kernlens:"))
+    return std::nullopt;
+  comment = comment.ltrim();
+  if (comment.take_while(isNameByte) != "check")
+    return std::nullopt;
+  return comment.drop_while(isNameByte).trim().str();
+}
+
 } // namespace
 
 ScriptOutline outlineScript(const std::filesystem::path &path, std::string_view text) {
   const JuliaText scanned = scanJulia(text);
   const llvm::StringRef code = scanned.code;
   ScriptOutline outline;
-  outline.usesGpu = llvm::any_of(scanned.lineComments, [&](const Span &comment) {
-    llvm::StringRef words = llvm::StringRef(text).slice(comment.begin, comment.end).ltrim("# \t");
-    return words.consume_front("kernlens:") && words.ltrim().starts_with("check");
-  });
+  for (const Span &comment : scanned.lineComments)
+    if (auto call = declaredCall(llvm::StringRef(text).slice(comment.begin, comment.end)))
+      outline.checkComments.push_back({std::move(*call), comment.begin});
+  outline.usesGpu = !outline.checkComments.empty();
   llvm::StringRef rest = code;
   rest.consume_front("\xEF\xBB\xBF");
   while (!rest.empty()) {
@@ -66,6 +89,8 @@ ScriptOutline outlineScript(const std::filesystem::path &path, std::string_view 
     const llvm::StringRef name = rest.take_front(std::max<std::size_t>(length, 1));
     rest = rest.drop_front(name.size());
     outline.usesGpu = outline.usesGpu || showsGpuUse(before, name, rest);
+    if (name == "using" || name == "import")
+      llvm::append_range(outline.imports, importedPackages(rest));
     if (name == "include")
       if (const auto included = literalPath(rest, text))
         outline.includes.push_back(realPath(path.parent_path() / *included));

@@ -14,10 +14,6 @@
 namespace kernlens::cli {
 namespace {
 
-bool isWholeFolder(const std::string &folder, const CheckOptions & /*options*/) {
-  return isIrInput(folder);
-}
-
 class CheckCommand {
 public:
   void addTo(CLI::App &parser) {

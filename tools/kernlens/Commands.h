@@ -17,6 +17,7 @@ struct Command {
   Action run;
 };
 
+Command addBlame(CLI::App &app);
 Command addCheck(CLI::App &app);
 Command addLsp(CLI::App &app);
 Command addCompletions(CLI::App &app);

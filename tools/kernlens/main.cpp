@@ -22,6 +22,7 @@ std::vector<cli::Command> addCommands(CLI::App &app) {
       cli::addCheck(app),
       cli::addWarntype(app),
       cli::addExplain(app),
+      cli::addBlame(app),
       cli::addEmit(app),
       cli::addLaunch(app),
       cli::addDevices(app),

@@ -46,7 +46,10 @@ ProbeOptions probeOptionsFor(const std::string &path, const CheckOptions &option
 /// Whether an input is LLVM IR or a folder of it, by its name. "-" is neither until it is read.
 bool isIrInput(const std::string &path);
 
-/// Checks a Julia script, an IR file, a dump folder, or "-". It never throws: what goes wrong is
+/// Whether a folder is one input: a dump, or a package that has kernels declared.
+bool isWholeFolder(const std::string &folder, const CheckOptions &options);
+
+/// Checks a Julia script, an IR file, a whole folder, or "-". It never throws: what goes wrong is
 /// in Input::stopped. `standby` is used in place of a new probe if it was started as one would be.
 Report checkInput(const std::string &path, const CheckOptions &options,
                   ScriptObserver *observer = nullptr, std::unique_ptr<Probe> standby = nullptr);

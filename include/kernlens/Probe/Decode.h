@@ -14,6 +14,7 @@ class Probe;
 std::string sourcePath(const std::string &file);
 
 KernelFacts decodeKernel(const nlohmann::json &event);
+IrFacts decodeIrFacts(const nlohmann::json &ir);
 JuliaMethod decodeMethod(const nlohmann::json &method);
 JuliaType decodeType(const nlohmann::json &type);
 std::vector<Variable> decodeVariables(const nlohmann::json &variables);

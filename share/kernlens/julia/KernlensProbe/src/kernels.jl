@@ -16,6 +16,7 @@ end
 "The facts that need no code generation: include/kernlens/Model/KernelFacts.h describes them."
 function describe_kernel(session::Session, request::Request, interp::Interpreter,
                          instance::Union{Nothing,MethodInstance}, frame::Union{Nothing,Frame})
+    session.examined = request
     types = argument_types(request)
     method = instance === nothing ? nothing : instance.def::Method
     facts = @object(id = length(session.kernels) + 1, name = request.name, origin = request.origin,
@@ -68,44 +69,4 @@ function report_refusal(session::Session, request::Request, @nospecialize(result
     facts = describe_kernel(session, request, interp, instance, frame)
     pause(session, :refusal, append!(facts, @object(element = describe_type(result))))
     return nothing
-end
-
-"Evaluate in the script's module; names that it lacks are looked up in the runtime's."
-function evaluate_declared(session::Session, @nospecialize(expression::Any))
-    device = device_module(session.runtime)
-    qualify(node::Any) =
-        node isa Expr ? Expr(node.head, map(qualify, node.args)...) :
-        node isa Symbol && !is_defined(GlobalRef(session.main, node)) && is_defined(GlobalRef(device, node)) ?
-        GlobalRef(device, node) : node
-    return Core.eval(session.main, qualify(expression))
-end
-
-"""
-The type that a kernel receives for a declared one. Users may write the host's `CuVector{Float32}`,
-and leave out a device array's address space.
-"""
-function device_type(session::Session, @nospecialize(T::Any))
-    T isa Type || error("$(value_text(T)) is not a type")
-    body = Base.unwrap_unionall(T)
-    if body isa DataType && body.name.name in (:CuArray, :CuDeviceArray) && !isconcretetype(T) ||
-       body isa DataType && body.name.name === :CuArray
-        element, dimensions = body.parameters
-        global_space = 1
-        array = global_value(GlobalRef(device_module(session.runtime), :CuDeviceArray))
-        element isa Type && dimensions isa Int && return array{element,dimensions,global_space}
-    end
-    is_exact(T) || error("$(type_text(T)) is not a concrete type")
-    return T
-end
-
-"Judge a call written as `f(T, U)`, `f(::T, ::U)` or `f(x::T, y::U)`."
-function judge_declared(session::Session, declaration::String)
-    call = Meta.parse(declaration; raise=false)
-    Meta.isexpr(call, :call) || error("expected a call such as f(CuDeviceVector{Float32}, Int)")
-    f = evaluate_declared(session, call.args[1])
-    types = collect_any(call.args[2:end]) do argument::Any
-        device_type(session, evaluate_declared(session, Meta.isexpr(argument, :(::)) ? argument.args[end] : argument))
-    end
-    return judge(session, Request(; signature=Tuple{Core.Typeof(f),types...}, name=value_text(f), origin=:declared,
-                                  method_table=device_method_table(session.runtime)))
 end

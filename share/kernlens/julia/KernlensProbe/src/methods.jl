@@ -5,10 +5,18 @@ const MAX_LISTED_METHODS = 12
 "The folder of kernlens's own packages."
 const OWN_PACKAGES = Ref{String}("")
 
-"Whether a file is the user's: not Julia's, not kernlens's, and not an installed package's."
+"The folders of the user's own CUDA.jl and of what it depends on, under the project runtime."
+const GPU_STACK = String[]
+
+"Whether a file is Julia's, kernlens's or the GPU stack's."
+function is_library_file(file::String)
+    isabspath(file) && !occursin("/share/julia/stdlib/", file) || return true
+    return startswith(file, OWN_PACKAGES[]) || any(folder -> startswith(file, folder), GPU_STACK)
+end
+
+"Whether a file is the user's: no library's, and not an installed package's."
 function is_user_file(file::String)
-    isabspath(file) && !occursin("/share/julia/stdlib/", file) || return false
-    startswith(file, OWN_PACKAGES[]) && return false
+    is_library_file(file) && return false
     return !any(depot -> startswith(file, joinpath(depot, "packages", "")), DEPOT_PATH)
 end
 
@@ -44,9 +52,7 @@ function mentions_package(@nospecialize(T::Any), package::Module)::Bool
 end
 
 function is_pirate(method::Method)
-    file = String(method.file)
-    outside_julia = isabspath(file) && !occursin("/share/julia/stdlib/", file)
-    outside_julia && !startswith(file, OWN_PACKAGES[]) && !isdefined(method, :external_mt) || return false
+    (is_library_file(String(method.file)) || isdefined(method, :external_mt)) && return false
     return !mentions_package(method.sig, package_of(method.module))
 end
 

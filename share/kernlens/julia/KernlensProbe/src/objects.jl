@@ -60,13 +60,17 @@ function mentioned_objects(emitted::Emitted)
     return objects
 end
 
-function describe_ir(emitted::Emitted)
-    objects = @static if VERSION >= v"1.12"
+function describe_objects(emitted::Emitted)
+    @static if VERSION >= v"1.12"
         append!(collect_any(entry -> describe_object(entry.second, entry.first), emitted.globals),
                 collect_any(object -> describe_object(object, ""), ALWAYS_NAMED))
     else
         collect_any(object -> describe_object(object, ""), mentioned_objects(emitted))
     end
+end
+
+function describe_ir(emitted::Emitted)
+    objects = describe_objects(emitted)
     return_types = Object([])
     for (; name, code) in emitted.functions
         push!(return_types.entries, name, type_text(code.rettype))

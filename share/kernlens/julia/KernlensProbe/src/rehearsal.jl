@@ -24,6 +24,7 @@ function send(link::Rehearsal, message::Message)
         scope = module_name(link.session.main)
         push!(link.pending, ["stack"], ["files"], ["syntax", SAMPLE_SCRIPT], ["name", scope, "absent"], ["global", scope, "eval"])
         root = field_of(message.body, :root)
+        root === nothing || push!(link.pending, ["inquire"], ["trial", "all"], ["trial"])
         root === nothing || append!(link.pending, [["frame", string(id)] for id in root:root+link.frames-1])
     end
     event === :scalar_indexing && push!(link.pending, ["variables"])

@@ -56,6 +56,7 @@ function run_statements(session::Session, path::String, text::String)
         try
             Core.eval(session.main, Expr(:toplevel, line, statement))
         catch exception
+            passes_over(session.runtime, statement, catch_backtrace()) && continue
             stop = describe_stop(session, exception, catch_backtrace(), line)
             # An assertion about results that were never computed fails, and nothing depends on it.
             # Past a refusal, which is reported already, there may be more kernels to check.
@@ -80,16 +81,6 @@ function include_from_buffers(buffers::Dict{String,String})
     return nothing
 end
 
-"Judge a declared kernel, and return what is wrong with the declaration, if anything."
-function check_declared(session::Session, declaration::String)
-    try
-        judge_declared(session, declaration)
-        return nothing
-    catch exception
-        return first_line(describe_exception(exception))
-    end
-end
-
 function run_script(session::Session, path::String)
     push!(session.files, path)
     length(session.buffers) > 1 && include_from_buffers(session.buffers)
@@ -97,7 +88,7 @@ function run_script(session::Session, path::String)
     Hooks.OBSERVER[] = session
     reply = pause(session, :end, @object(stop = run_statements(session, path, session.buffers[path])))
     while !isempty(reply)
-        reply = pause(session, :declared, @object(problem = check_declared(session, only(reply))))
+        reply = pause(session, :declared, @object(problem = check_declared(session, reply)))
     end
     return nothing
 end

@@ -9,6 +9,9 @@ Where kernels and their IR come from. A runtime has methods for:
 """
 abstract type Runtime end
 
+"Whether the script goes on, with nothing reported, after this top-level statement has thrown."
+passes_over(::Runtime, @nospecialize(statement::Any), ::Vector) = false
+
 "A kernel that was judged, and what the verdict rests on."
 struct Judged
     request::Request
@@ -43,6 +46,10 @@ Base.@kwdef mutable struct Session <: Hooks.Observer
     const scalar_sites::Set{UInt} = Set{UInt}()
     "A launch did not run to its end, so the script's values may be wrong."
     stale::Bool = false
+    "The kernel or refused operation that was reported last."
+    examined::Union{Nothing,Request} = nothing
+    "The `Inquiry` into it, under `kernlens blame`."
+    inquiry::Any = nothing
 end
 
 """

@@ -1,0 +1,35 @@
+// The user's Julia projects and packages on disk.
+#pragma once
+
+#include "kernlens/Support/Source.h"
+
+#include <filesystem>
+#include <optional>
+
+namespace kernlens {
+
+/// The folder of the nearest Julia project at or above a script or folder; empty if there is none.
+/// A package's `test` project has to have a manifest, or it could not load the package.
+std::string nearestProject(const std::string &path);
+
+struct Package {
+  std::string name;
+  /// The Julia files under `src`, as displayPath spells them, in order.
+  std::vector<std::string> files;
+};
+
+/// The package in `folder`, if it holds one. Throws Error if its project file is not TOML.
+std::optional<Package> readPackage(const std::filesystem::path &folder);
+
+/// A kernel to check although nothing launches it.
+struct Declaration {
+  /// "f(CuDeviceVector{Float32}, Int)".
+  std::string call;
+  /// Of its comment; none for `--kernel`.
+  std::optional<Location> location;
+};
+
+/// What the `# kernlens: check` comments of these files declare, in order.
+std::vector<Declaration> declaredKernels(const std::vector<std::string> &files, Sources &sources);
+
+} // namespace kernlens

@@ -1,0 +1,1 @@
+kernlens_library(Blame DEPENDS Analysis)

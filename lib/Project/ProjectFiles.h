@@ -1,0 +1,21 @@
+// Julia's project and manifest files. Only this library's sources see the TOML parser.
+#pragma once
+
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+#include <filesystem>
+#include <optional>
+
+namespace kernlens {
+
+std::optional<std::filesystem::path> projectFileIn(const std::filesystem::path &folder);
+
+/// The manifest that the Julia of this version, such as "1.12.5", would read.
+std::optional<std::filesystem::path> manifestIn(const std::filesystem::path &folder,
+                                                const std::string &julia);
+
+/// Throws Error, with a location, for a file that is not TOML.
+toml::table readToml(const std::filesystem::path &file);
+
+} // namespace kernlens

@@ -1,0 +1,93 @@
+# Meeting the user's CUDA.jl. The script loads it, not the probe: it may first activate a project or
+# set variables that CUDA.jl reads.
+
+const CORE_PACKAGE = Base.PkgId(Base.UUID("bd0ed864-bdfe-4181-a5ed-ce625a5fdea2"), "CUDACore")
+const CUDA_PACKAGES = (Probe.CUDA_PACKAGE, CORE_PACKAGE)
+const SUPPORTED_MAJORS = 5:6
+
+Probe.start_runtime(::Val{:project}) = Project()
+
+function dependencies(mod::Module)
+    file = joinpath(pkgdir(mod), "Project.toml")
+    listed = isfile(file) ? get(Base.parsed_toml(file), "deps", ()) : ()
+    return Base.PkgId[Base.PkgId(Base.UUID(uuid), name) for (name, uuid) in listed]
+end
+
+"Have a package and all that it needs count as libraries, even if checked out for development."
+function add_libraries(package::Base.PkgId)
+    mod = get(Base.loaded_modules, package, nothing)
+    (mod === nothing || Probe.is_library_file(something(pathof(mod), ""))) && return nothing
+    push!(Probe.GPU_STACK, joinpath(pkgdir(mod), ""))
+    foreach(add_libraries, dependencies(mod))
+    return nothing
+end
+
+"Attach to a loaded package if it is CUDA.jl's, and return why that is impossible, or `nothing`."
+function attach(runtime::Project, package::Base.PkgId)
+    package in CUDA_PACKAGES && haskey(Base.loaded_modules, package) || return nothing
+    add_libraries(package)
+    runtime.stack === nothing || return nothing
+    cuda = Base.loaded_modules[package]
+    version = pkgversion(cuda)
+    version.major in SUPPORTED_MAJORS ||
+        return "CUDA.jl $version is not supported; the project runtime needs CUDA.jl 5.x or 6.x"
+    try
+        stack = Stack(cuda, cuda.GPUCompiler, cuda.LLVM, cuda.GPUArrays)
+        intercept(stack)
+        runtime.stack = stack
+        return nothing
+    catch exception
+        return "CUDA.jl $version is not built as the project runtime expects: " *
+               Probe.first_line(Probe.describe_exception(exception))
+    end
+end
+
+# Julia only logs an exception from a package callback, and the script would go on unobserved.
+function meet(session::Session, package::Base.PkgId)
+    message = Base.invokelatest(attach, session.runtime, package)
+    message === nothing && return nothing
+    Probe.pause(session, :end, @object(stop = @object(kind = :runtime, message)))
+    Probe.quit()
+end
+
+"""
+Get ready for a script. The word is the architecture to compile for without a device, as in `sm_90a`.
+The answer says why a CUDA.jl that is loaded already, as from a system image, cannot be used.
+"""
+function Probe.answer(::Val{:prepare}, session::Session, words::Vector{String})
+    runtime = session.runtime::Project
+    runtime.capability = VersionNumber(divrem(parse(Int, filter(isdigit, words[1])), 10)...)
+    push!(Base.package_callbacks, package::Base.PkgId -> meet(session, package))
+    for package in reverse(CUDA_PACKAGES)
+        problem = Base.invokelatest(attach, runtime, package)
+        problem === nothing || return problem
+    end
+    return nothing
+end
+
+"CUDA.jl's top module. It is loaded now if the script has not done so."
+function Probe.device_module(runtime::Project)
+    for package in CUDA_PACKAGES
+        haskey(Base.loaded_modules, package) && return Base.loaded_modules[package]
+    end
+    for package in CUDA_PACKAGES
+        Base.invokelatest(Base.locate_package, package) === nothing ||
+            return Base.invokelatest(Base.require, package)::Module
+    end
+    error("CUDA.jl is not installed in the project $(Base.active_project())")
+end
+
+function Probe.device_method_table(runtime::Project)
+    Probe.device_module(runtime)
+    return Probe.global_value(GlobalRef(runtime.stack.cuda, :method_table))::Core.MethodTable
+end
+
+has_driver(stack::Stack) = stack.cuda.functional()::Bool
+
+"The version of CUDA.jl and whether it has a driver, or `nothing` if it was never loaded."
+function Probe.answer(::Val{:cuda}, session::Session, ::Vector{String})
+    stack = (session.runtime::Project).stack
+    stack === nothing && return nothing
+    return @object(version = string(pkgversion(stack.cuda)),
+                   driver = Base.invokelatest(has_driver, stack))
+end

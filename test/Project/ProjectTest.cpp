@@ -1,0 +1,98 @@
+#include "kernlens/Project/Package.h"
+#include "kernlens/Project/RuntimeNeeds.h"
+#include "kernlens/Support/Error.h"
+#include "kernlens/Support/Files.h"
+
+#include <catch2/catch_test_macros.hpp>
+
+using namespace kernlens;
+using Names = std::vector<std::string>;
+
+namespace {
+
+struct Folder : ScratchDirectory {
+  std::string write(const std::string &name, std::string_view text) const {
+    std::filesystem::create_directories((path() / name).parent_path());
+    writeFile(path() / name, text);
+    return path() / name;
+  }
+};
+
+constexpr std::string_view manifestText = R"(
+manifest_format = "2.0"
+[[deps.CUDA]]
+deps = ["GPUCompiler", "StaticArrays"]
+path = "dev/CUDA"
+[[deps.GPUCompiler]]
+[[deps.KernelAbstractions]]
+deps = ["Atomix"]
+[[deps.Atomix]]
+weakdeps = ["CUDA"]
+[[deps.StaticArrays]]
+[[deps.Portable]]
+deps = ["KernelAbstractions", "Portable"]
+[[deps.Solver]]
+deps = ["Kernels"]
+[[deps.Kernels]]
+deps = {CUDA = "052768ef-5323-5732-b1bb-66c8b64840ba"}
+[[deps.Layers]]
+weakdeps = {CUDA = "052768ef-5323-5732-b1bb-66c8b64840ba"}
+)";
+
+} // namespace
+
+TEST_CASE("only real comments declare kernels") {
+  Sources sources;
+  sources.set("a.jl", "\xEF\xBB\xBF# kernlens: check f(Int)\r\n"
+                      "s = \"\"\"\n# kernlens: check quoted(Int)\n\"\"\"\n"
+                      "# kernlens: checked by hand\n"
+                      "g(x) = x  #kernlens:check\tg(Val{2}) \n");
+  const std::vector<Declaration> found = declaredKernels({"a.jl", "absent.jl"}, sources);
+  REQUIRE(found.size() == 2);
+  CHECK(found[0].call == "f(Int)");
+  CHECK(found[1].call == "g(Val{2})");
+  CHECK(found[1].location == Location{"a.jl", 6, 11});
+}
+
+TEST_CASE("imports are found through includes, and names after a colon are not packages") {
+  const Folder folder;
+  folder.write("more.jl", "import Last as L; include(\"main.jl\")");
+  const std::string script = folder.write("main.jl", "using A, B.Inner,\n  C\nusing D: x, y\n"
+                                                     "using .Local, E # using F\n"
+                                                     "include(\"more.jl\")");
+  Sources sources;
+  CHECK(importsOf(script, sources) == Names{"A", "B", "C", "D", "E", "Last"});
+}
+
+TEST_CASE("the real CUDA.jl is needed by what is built on it or extends it") {
+  const Folder folder;
+  CHECK_FALSE(Manifest(folder.path(), "1.12.5").hasCuda());
+  folder.write("Manifest-v1.12.toml", manifestText);
+  CHECK_FALSE(Manifest(folder.path(), "1.10.4").hasCuda());
+  const Manifest manifest(folder.path(), "1.12.5");
+  CHECK(manifest.hasCuda());
+  CHECK_FALSE(manifest.needsRealCuda({"CUDA", "KernelAbstractions", "StaticArrays", "Portable"}));
+  for (const char *name : {"Solver", "Layers", "GPUCompiler"})
+    CHECK(manifest.needsRealCuda({"CUDA", name}));
+}
+
+TEST_CASE("a manifest that is not TOML is an error") {
+  const Folder folder;
+  folder.write("Manifest.toml", "<<<<<<< HEAD\n");
+  CHECK_THROWS_AS(Manifest(folder.path(), "1.12.5"), Error);
+}
+
+TEST_CASE("a package has a name and a source file of that name, and its tests run in its project") {
+  const Folder folder;
+  folder.write("Project.toml", "name = \"Waves\"");
+  CHECK_FALSE(readPackage(folder.path()).has_value());
+  const Names files = {folder.write("src/Waves.jl", ""), folder.write("src/gpu/step.jl", "")};
+  CHECK(readPackage(folder.path()).value_or(Package{}).files == files);
+
+  folder.write("test/Project.toml", "");
+  const std::string tests = folder.write("test/runtests.jl", "");
+  CHECK(nearestProject(folder.path()) == folder.path());
+  CHECK(nearestProject(tests) == folder.path());
+  folder.write("test/Manifest.toml", "");
+  CHECK(nearestProject(tests) == folder.path() / "test");
+}
