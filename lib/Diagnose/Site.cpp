@@ -14,7 +14,9 @@ bool isScaffolding(const JuliaMethod &method) {
 }
 
 /// Lowering turns a call with keywords or a splat into one that takes the function third.
-bool isWrapped(const Statement &call) { return isOneOf(call.callee, {"kwcall", "_apply_iterate"}) && call.operands.size() > 2; }
+bool isWrapped(const Statement &call) {
+  return isOneOf(call.callee, {"kwcall", "_apply_iterate"}) && call.operands.size() > 2;
+}
 
 bool isWordByte(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || c < 0; }
 

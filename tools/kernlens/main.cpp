@@ -17,22 +17,13 @@ using namespace kernlens;
 namespace {
 
 std::vector<cli::Command> addCommands(CLI::App &app) {
-  return {
-      // One row per subcommand, in the order of --help.
-      cli::addCheck(app),
-      cli::addWarntype(app),
-      cli::addExplain(app),
-      cli::addBlame(app),
-      cli::addEmit(app),
-      cli::addLaunch(app),
-      cli::addDevices(app),
-      cli::addDoctor(app),
-      cli::addRules(app),
-      cli::addLsp(app),
-      // For installing.
-      cli::addCompletions(app),
-      cli::addMan(app),
-  };
+  std::vector<cli::Command> commands;
+  // In the order of --help.
+  for (const auto add : {cli::addCheck, cli::addWarntype, cli::addExplain, cli::addBlame,
+                         cli::addEmit, cli::addLaunch, cli::addDevices, cli::addDoctor,
+                         cli::addRules, cli::addLsp, cli::addCompletions, cli::addMan})
+    commands.push_back(add(app));
+  return commands;
 }
 
 /// The format that the arguments ask for, even if they do not parse.
