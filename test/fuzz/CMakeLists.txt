@@ -1,4 +1,4 @@
-# A project of its own, since it needs Clang and builds only the parsers. See docs/fuzzing.md.
+# A project of its own, since it needs Clang and builds only the parsers. See docs/limits.md.
 cmake_minimum_required(VERSION 3.25)
 project(kernlens-fuzz LANGUAGES C CXX)
 
