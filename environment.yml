@@ -24,6 +24,7 @@ dependencies:
   - cuda-nvcc-tools # ptxas, for tests
   - clang-format=22
   - clang-tools=22 # clang-tidy
+  - clang-22 # the built-in headers that clang-tidy reads
   - python=3.12 # test drivers and the benchmark
   - time # peak memory, in the benchmark
   - jsonschema # validates JSON and SARIF output in tests
