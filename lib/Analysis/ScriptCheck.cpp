@@ -194,7 +194,8 @@ private:
                                             : KernelStatus::Valid;
     report.kernels[index].status = status;
     observer.kernel({index, status, facts, ir ? &*ir : nullptr, frames, probe});
-    kernels[facts.id] = {index, std::move(facts)};
+    const int id = facts.id;
+    kernels[id] = {index, std::move(facts)};
     return status == KernelStatus::Valid;
   }
 

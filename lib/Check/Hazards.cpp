@@ -59,6 +59,7 @@ SmallVector<const Instruction *> computationAround(const Instruction &start,
       members.push_back(member);
   };
   add(&start);
+  // NOLINTNEXTLINE(modernize-loop-convert): the loop adds members.
   for (std::size_t next = 0; next < members.size(); ++next) {
     const Instruction *member = members[next];
     for (const Value *operand : member->operand_values())

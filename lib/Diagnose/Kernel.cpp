@@ -107,8 +107,11 @@ private:
       const Symptom &symptom = cascade.symptoms[index];
       Fault fault = symptomFault(symptom);
       if (shared.empty()) {
+        // The optimiser moves a library's loads, which then have no line of the user's or a wrong
+        // one.
+        const bool hoisted = fault.diagnostic.rule == "literal-pointer";
         const auto neighbour = std::ranges::find_if(faults.all(), [&](const Fault &other) {
-          return touches(other, fault.diagnostic.location);
+          return touches(other, hoisted ? std::nullopt : fault.diagnostic.location);
         });
         shared = neighbour != faults.all().end() ? neighbour->key : fault.key;
         annotate(fault, symptom.trace, &symptom);

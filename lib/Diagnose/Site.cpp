@@ -20,7 +20,7 @@ bool isWrapped(const Statement &call) {
 
 bool isWordByte(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || c < 0; }
 
-Fault newFault(std::string rule, std::string message, Anchor anchor,
+Fault newFault(const std::string &rule, std::string message, Anchor anchor,
                std::optional<Location> location) {
   Fault fault;
   fault.key = rule + ":" + (location ? placeText(*location) : message);
@@ -50,11 +50,11 @@ std::vector<Frame> Investigation::trace(const Path &path) const {
   return frames;
 }
 
-Fault Investigation::fault(std::string rule, std::string message, Anchor anchor) const {
+Fault Investigation::fault(const std::string &rule, std::string message, Anchor anchor) const {
   std::optional<Location> location = launch();
   if (!location && facts.method)
     location = facts.method->location;
-  Fault result = newFault(std::move(rule), std::move(message), std::move(anchor), location);
+  Fault result = newFault(rule, std::move(message), std::move(anchor), location);
   result.diagnostic.launch = launch();
   return result;
 }
@@ -92,15 +92,15 @@ std::optional<Location> Site::location() const {
   return own.userLine ? own.userLine : kernel->launch();
 }
 
-Fault Site::fault(std::string rule, std::string message, Anchor anchor) const {
-  Fault result = newFault(std::move(rule), std::move(message), std::move(anchor), location());
+Fault Site::fault(const std::string &rule, std::string message, Anchor anchor) const {
+  Fault result = newFault(rule, std::move(message), std::move(anchor), location());
   result.diagnostic.trace = kernel->trace(path);
   result.diagnostic.launch = kernel->launch();
   return result;
 }
 
-Fault Site::faultAtCall(std::string rule, std::string message) const {
-  return fault(std::move(rule), std::move(message), {Anchor::Kind::Call, calleeName(call())});
+Fault Site::faultAtCall(const std::string &rule, std::string message) const {
+  return fault(rule, std::move(message), {Anchor::Kind::Call, calleeName(call())});
 }
 
 std::vector<std::string> BadArgument::fields() const {
@@ -127,29 +127,38 @@ std::string BadArgument::describe() const {
     path += numbered ? "[" + field + "]" : (path.empty() ? "" : ".") + field;
   }
 
-  std::vector<std::string> sameType;
-  for (const Variable &variable : kernel->script.variables())
-    if (variable.type.text == part().type.text && !variable.name.empty())
-      sameType.push_back(variable.name);
-  const std::string passed = nameOnLine(kernel->script, kernel->launch(), sameType);
+  if (position())
+    return "argument " + (path.empty() ? std::to_string(*position() + 1) : ticked(path));
+  std::vector<std::string> onLine;
+  for (const std::string &name : hostVariables())
+    if (!nameOnLine(kernel->script, kernel->launch(), {name}).empty())
+      onLine.push_back(ticked(name));
   if (path.empty())
-    return !passed.empty() ? ticked(passed)
-           : position()    ? "argument " + std::to_string(*position() + 1)
-                           : "an operand";
-  const std::string kind = position()                                      ? "argument "
-                           : (*start)->kind == ArgumentPart::Kind::Closure ? "the captured "
-                                                                           : "the field ";
-  return kind + ticked(path) +
-         (passed.empty() || passed == path ? "" : " (" + ticked(passed) + " on the host)");
+    return onLine.empty() ? "an operand" : joined(onLine, " or ");
+  const bool renamed = onLine.size() == 1 && onLine.front() != ticked(path);
+  return ((*start)->kind == ArgumentPart::Kind::Closure ? "the captured " : "the field ") +
+         ticked(path) + (renamed ? " (" + onLine.front() + " on the host)" : "");
 }
 
-Fault BadArgument::fault(std::string rule, std::string message) const {
+std::vector<std::string> BadArgument::hostVariables() const {
+  std::vector<std::string> names;
+  for (const Variable &variable : kernel->script.variables())
+    if (variable.type.text == part().type.text && !variable.name.empty() &&
+        std::ranges::count(names, variable.name) == 0)
+      names.push_back(variable.name);
+  return names;
+}
+
+Fault BadArgument::fault(const std::string &rule, std::string message) const {
   const Anchor anchor =
       position() ? Anchor{Anchor::Kind::LaunchArgument, "", *position()} : Anchor{};
-  Fault result = kernel->fault(std::move(rule), std::move(message), anchor);
+  Fault result = kernel->fault(rule, std::move(message), anchor);
   result.key += ":" + std::to_string(index);
-  if (position())
+  if (position()) {
     result.diagnostic.label = "::" + chain.front()->type.text;
+    result.argument = describe();
+    result.hostVariables = hostVariables();
+  }
   return result;
 }
 

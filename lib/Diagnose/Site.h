@@ -31,7 +31,7 @@ struct Investigation {
   bool userKernel() const;
   std::vector<Frame> trace(const Path &path) const;
   /// An error at the launch.
-  Fault fault(std::string rule, std::string message, Anchor anchor = {}) const;
+  Fault fault(const std::string &rule, std::string message, Anchor anchor = {}) const;
 };
 
 struct Site {
@@ -74,9 +74,9 @@ struct Site {
   /// The user's line, or else the launch.
   std::optional<Location> location() const;
   /// An error at that line. Its key is the rule and the line.
-  Fault fault(std::string rule, std::string message, Anchor anchor = {}) const;
+  Fault fault(const std::string &rule, std::string message, Anchor anchor = {}) const;
   /// The same, with the user's call underlined.
-  Fault faultAtCall(std::string rule, std::string message) const;
+  Fault faultAtCall(const std::string &rule, std::string message) const;
 };
 
 /// An argument of the kernel that is not plain data, and the part of it that is to blame.
@@ -98,8 +98,10 @@ struct BadArgument {
   std::optional<int> position() const;
   /// The part in the user's names: "argument `tariff.per_kg`".
   std::string describe() const;
+  /// The host's variables that have the part's type.
+  std::vector<std::string> hostVariables() const;
   /// An error at the launch, with the argument underlined.
-  Fault fault(std::string rule, std::string message) const;
+  Fault fault(const std::string &rule, std::string message) const;
 };
 
 /// The user's name for a value: a variable, a global or a field. Empty if it has none.

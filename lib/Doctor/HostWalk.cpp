@@ -55,7 +55,7 @@ public:
     environment.readShebang(host);
     visited.insert(&host);
     walk({&host, modules.emplace_back(readStatements(host))}, 0);
-    // Walking one may define more.
+    // NOLINTNEXTLINE(modernize-loop-convert): walking one may define more.
     for (std::size_t index = 0; index < functions.size(); ++index)
       if (!functions[index].walked)
         walkUncalled(functions[index]);

@@ -110,7 +110,7 @@ void parseRawError(StringRef text, LoggedError &error) {
     if (parts.size() == 2 || parts[2] == "nothing")
       continue;
     // A method's `where` clause may hold commas.
-    StringRef callee(parts[2].data(), parts.back().end() - parts[2].begin());
+    StringRef callee = std::string_view(parts[2].begin(), parts.back().end());
     if (reason.symptom.kind == SymptomKind::GlobalAccess)
       callee = callee.trim(":()");
     setCallee(callee.trim('"'), reason);

@@ -1,5 +1,7 @@
 #include "Forms.h"
 
+// Nodes live in their tree, so none is a temporary.
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter)
 namespace kernlens::syntax {
 namespace {
 
@@ -196,3 +198,4 @@ const Node &topStatementOf(const Node &node) {
 }
 
 } // namespace kernlens::syntax
+// NOLINTEND(bugprone-return-const-ref-from-parameter)

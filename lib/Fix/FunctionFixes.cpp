@@ -61,7 +61,7 @@ std::optional<std::string> widened(const Node &declared, const std::string &actu
   const bool otherElement = (isFloatType(element) || isIntegerType(element)) &&
                             !contains(actual, "{" + canonical(element));
   if (contains(actual, "Array{") || contains(actual, "Vector{") || contains(actual, "Matrix{")) {
-    const std::optional<std::string> abstract = abstractArrayType(declared);
+    std::optional<std::string> abstract = abstractArrayType(declared);
     if (otherElement)
       return abstract ? abstract->substr(0, abstract->find('{')) : name;
     return abstract;

@@ -166,7 +166,7 @@ Fixes propose(const remedy::MoveToDevice &remedy, const Context &context) {
     if (array && array->is(Name) && !launch->holds(*array))
       for (const Node *use : mentionsOf(*array))
         copyIsEnough &= use->begin <= array->begin || !program.mayBeWritten(*use);
-  } else if ((array = operandOf(remedy, program))) {
+  } else if (array = operandOf(remedy, program); array) {
     const Node *function = functionOf(*array);
     copyIsEnough = !insideMacro(*array, {"@."}) && !isTarget(*array) &&
                    !(function && function->is(Lambda, Do) && array->is(Name) &&

@@ -1,6 +1,7 @@
 #include "kernlens/Fix/Resolve.h"
 
 #include "Remedies.h"
+#include "kernlens/Support/Text.h"
 
 namespace kernlens {
 namespace {
@@ -96,6 +97,22 @@ void addColumns(Location &where, const Anchor &anchor, const Program &program) {
   where = {where.file, span.line, span.column, span.endColumn};
 }
 
+void nameHostVariable(Finding &finding, const Node &argument) {
+  std::erase_if(finding.hostVariables, [&](const std::string &name) {
+    return argument.all([&](const Node &node) { return node.isName(name); }).empty();
+  });
+  const bool isPart = finding.hostVariables.size() == 1;
+  std::string &message = finding.diagnostic.message;
+  const std::size_t at = message.find(finding.argument);
+  if (at == std::string::npos || !(isPart || argument.is(Name)))
+    return;
+  const std::string &name = isPart ? finding.hostVariables.front() : argument.name;
+  const auto isNamed = [&](char next) { return contains(message, "`" + name + next); };
+  if (!isNamed('`') && !isNamed('.') && !isNamed('['))
+    message.insert(at + finding.argument.size(),
+                   (isPart ? " (" : " (from ") + ticked(name) + " on the host)");
+}
+
 } // namespace
 
 Diagnostic resolve(Finding finding, Workspace &workspace) {
@@ -110,8 +127,12 @@ Diagnostic resolve(Finding finding, Workspace &workspace) {
   if (fixes.empty() && !finding.advice.empty())
     fixes.push_back({std::move(finding.advice)});
   diagnostic.fixes = std::move(fixes);
-  if (diagnostic.location)
-    addColumns(*diagnostic.location, finding.anchor, program);
+  if (!diagnostic.location)
+    return std::move(diagnostic);
+  if (!finding.argument.empty())
+    if (const Node *anchored = findAnchor(program, *diagnostic.location, finding.anchor))
+      nameHostVariable(finding, *anchored);
+  addColumns(*diagnostic.location, finding.anchor, program);
   return std::move(diagnostic);
 }
 

@@ -40,7 +40,8 @@ public:
     bundle.launch = userLocation(decodeStack(*probe.ask({"stack"}).body));
     // The executor counts every atomic operation; the IR shows which of them commute.
     bundle.orderDependent = bundle.orderDependent && bundle.kernel->orderSensitive;
-    if ((recordedBytes += message.payload.size()) > maxBundleBytes)
+    recordedBytes += message.payload.size();
+    if (recordedBytes > maxBundleBytes)
       throw Error(std::format("the script's launches take more than {} GiB to record; give it a "
                               "smaller problem",
                               maxBundleBytes >> 30),

@@ -18,12 +18,10 @@ bool matchesPrefix(fs::path::iterator pattern, const fs::path::iterator &pattern
   while (pattern != patternEnd && !pattern->empty()) {
     if (*pattern == "**") {
       retry = {++pattern, part};
-    } else if (part == partEnd) {
-      return false;
-    } else if (fnmatch(pattern->c_str(), part->c_str(), 0) == 0) {
+    } else if (part != partEnd && fnmatch(pattern->c_str(), part->c_str(), 0) == 0) {
       ++pattern;
       ++part;
-    } else if (retry) {
+    } else if (part != partEnd && retry) {
       pattern = retry->first;
       part = ++retry->second;
     } else {

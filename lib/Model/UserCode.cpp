@@ -92,12 +92,12 @@ std::string_view packageOf(std::string_view file) {
   for (StringRef third, second, previous; !path.empty();) {
     const StringRef component = takeComponent(path);
     if (third == "packages" && isSlug(previous))
-      return second;
+      return {second.data(), second.size()};
     if (component == "src" || component == "lib" || component == "ext") {
       StringRef name = previous;
       name.consume_back(".jl");
       if (isGpuPackage(name))
-        return name;
+        return {name.data(), name.size()};
     }
     third = std::exchange(second, std::exchange(previous, component));
   }

@@ -20,6 +20,21 @@ void appendSize(std::string &bytes, std::uint64_t size) {
   bytes.append(reinterpret_cast<const char *>(&size), sizeof size);
 }
 
+/// Puts our depot (argument 3) and layers (those after it) before the user's, and starts the probe.
+/// It has no loop and calls only what Julia's image has compiled, so that nothing is compiled for
+/// it. Nothing is imported into Main, which belongs to the script.
+std::string startupCode(std::size_t arguments, bool builtin) {
+  std::string code;
+  for (std::size_t layer = arguments; layer > 3; --layer)
+    code +=
+        std::format("pushfirst!(LOAD_PATH, ARGS[{0}]); pushfirst!(DEPOT_PATH, ARGS[{0}])\n", layer);
+  code += "pushfirst!(DEPOT_PATH, ARGS[3])\n";
+  if (!builtin)
+    code += "Base.require(Main, :KernlensProject)\n";
+  return code + "Base.invokelatest(Base.invokelatest(getglobal, Base.require(Main, "
+                ":KernlensProbe), :main))";
+}
+
 /// The top-level statement that Julia names when a signal ends it.
 std::optional<Location> interruptedStatement(std::string_view output) {
   constexpr std::string_view marker = "in expression starting at /";
@@ -46,22 +61,20 @@ bool ProbeOptions::startsSameProbe(const ProbeOptions &other) const {
 Probe::Probe(ProbeOptions options) : settings(std::move(options)) { start(); }
 
 void Probe::start() {
-  const PreparedPackages packages = preparePackages(
-      {"KernlensProbe", settings.runtime == "builtin" ? "CUDA" : "KernlensProject"}, settings);
+  const bool builtin = settings.runtime == "builtin";
+  const PreparedPackages packages =
+      preparePackages({"KernlensProbe", builtin ? "KernlensWarmup" : "KernlensProject"}, settings);
 
   std::vector<std::string> command = {settings.julia.path, "--startup-file=no", "--history-file=no",
                                       "--color=no", "-O0"};
   if (!settings.project.empty())
     command.push_back("--project=" + settings.project);
   command.insert(command.end(), settings.juliaFlags.begin(), settings.juliaFlags.end());
-  // The user's depots follow ours. Nothing is imported into Main, which belongs to the script.
-  command.insert(command.end(), {"-e", R"(prepend!(DEPOT_PATH, split(pop!(ARGS), ':'))
-      prepend!(LOAD_PATH, split(pop!(ARGS), ':'))
-      ARGS[1] == "project" && Base.require(Main, :KernlensProject)
-      Base.invokelatest(Base.require(Main, :KernlensProbe)) do probe; probe.main() end)"});
-  const std::string layers = joined(packages.layers, ":");
-  command.insert(command.end(), {"--", settings.runtime, (packages.folder / "").string(), layers,
-                                 packages.scratchDepot.string() + ":" + layers});
+  std::vector<std::string> arguments = {settings.runtime, (packages.folder / "").string(),
+                                        packages.scratchDepot};
+  arguments.insert(arguments.end(), packages.layers.begin(), packages.layers.end());
+  command.insert(command.end(), {"-e", startupCode(arguments.size(), builtin), "--"});
+  command.insert(command.end(), arguments.begin(), arguments.end());
   process = std::make_unique<Process>(ProcessOptions{command, {{"JULIA_PKG_OFFLINE", "true"}}});
 }
 

@@ -57,7 +57,9 @@ void inlineThrowers(Module &module) {
     for (CallBase *call : calls) {
       throwers.insert(function);
       InlineFunctionInfo info;
-      if (budget > 0 && (budget -= call->getCalledFunction()->getInstructionCount()) > 0)
+      if (budget > 0)
+        budget -= call->getCalledFunction()->getInstructionCount();
+      if (budget > 0)
         InlineFunction(*call, info);
     }
   }

@@ -34,7 +34,7 @@ std::string readFile(const std::string &path, std::size_t limit) {
       piped ? fs::getStdinHandle() : orFail(fs::openNativeFileForRead(path), "read", path);
   const llvm::scope_exit close([&] {
     if (!piped)
-      fs::closeFile(file);
+      std::ignore = fs::closeFile(file);
   });
   const auto refuseAbove = [&](std::size_t size) {
     if (size > limit)

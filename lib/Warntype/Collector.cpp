@@ -47,6 +47,7 @@ void TypeCollector::collect(const KernelFacts &facts, Inference &inference, Prob
   const std::vector<int> userFrames =
       *probe.ask({"user_frames", std::to_string(inference.root())}).body;
   std::vector<std::string> files;
+  files.reserve(userFrames.size());
   for (const int id : userFrames)
     files.push_back(inference.frame(id).method.location.file);
   Workspace workspace(sources, files, [&](const std::string &text) {

@@ -39,9 +39,10 @@ std::string operandText(const InferenceFrame &frame, const Operand &operand) {
 
 std::string codeOf(const InferenceFrame &frame, const Statement &statement) {
   std::vector<std::string> operands;
+  operands.reserve(statement.operands.size());
   for (const Operand &operand : statement.operands)
     operands.push_back(operandText(frame, operand));
-  const std::string all = joined(operands);
+  std::string all = joined(operands);
   switch (statement.kind) {
   case Kind::Call: {
     const std::string callee = operands.at(0);

@@ -100,7 +100,7 @@ TEST_CASE("a crash, a fatal error and a huge allocation each end in a message") 
   CHECK_THROWS_WITH(run([] { std::raise(SIGSEGV); }), ContainsSubstring("crashed"));
   CHECK_THROWS_WITH(run([] { llvm::report_fatal_error("no such type"); }),
                     ContainsSubstring("no such type"));
-  CHECK_THROWS_WITH(run([] { const std::string huge(std::size_t{8} << 30, 'x'); }),
+  CHECK_THROWS_WITH(run([] { std::string(std::size_t{8} << 30, 'x').clear(); }),
                     ContainsSubstring("memory"));
 }
 

@@ -6,6 +6,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <latch>
+#include <mutex>
 
 using namespace kernlens;
 using namespace kernlens::lsp;

@@ -12,6 +12,7 @@ void fuzz(std::string_view bytes) {
   const Bundle bundle =
       parseBundle(looksLikeBundle(bytes) ? bytes : Container{manifest, payload}.sealed());
   std::vector<std::string> results;
+  results.reserve(bundle.buffers.size());
   for (const Buffer &buffer : bundle.buffers)
     results.push_back(buffer.input.bytes);
   compareResults(bundle, results, {});

@@ -166,6 +166,10 @@ struct Finding {
   std::vector<Remedy> remedies;
   /// What to change, in words. It is the fix when no remedy yields an edit.
   std::string advice;
+  /// How the message names a kernel's argument, and the host's variables that it may come from. If
+  /// the anchor holds just one of them, the message names that too.
+  std::string argument;
+  std::vector<std::string> hostVariables;
 };
 
 } // namespace kernlens

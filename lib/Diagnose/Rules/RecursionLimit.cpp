@@ -20,7 +20,7 @@ Verdict recursionLimit(const Site &site) {
                    "write a loop";
     return fault;
   }
-  const bool broadcast = repeated.module == "Base.Broadcast";
+  const bool broadcast = repeated.module == "Base.Broadcast" || site.call().callee == "materialize";
   const std::string inner = broadcast ? "broadcasts" : "calls " + ticked(calleeName(site.call()));
   const std::string outer = broadcast ? "a broadcast" : "the same library code";
   fault.diagnostic.message = name + " " + inner + " while it runs inside " + outer +

@@ -1,20 +1,37 @@
 // Host code reads or writes a device array one element at a time.
 #include "Rules.h"
 
+#include <set>
+
 namespace kernlens {
+namespace {
+
+/// The variable on that line which is likeliest to hold the device array; empty if none is.
+std::string arrayOnLine(Script &script, const std::optional<Location> &location) {
+  std::vector<std::string> arrays;
+  std::set<std::string> indexedUnknowns;
+  for (const Variable &variable : script.variables()) {
+    const std::string &type = variable.type.text;
+    const bool indexed = !nameOnLine(script, location, {variable.name + "["}).empty();
+    if (contains(type, "CuArray") || contains(type, "CuVector") || contains(type, "CuMatrix")) {
+      if (indexed)
+        return variable.name;
+      arrays.push_back(variable.name);
+    } else if (indexed && !variable.name.empty() &&
+               variable.type.precision == Precision::Abstract) {
+      indexedUnknowns.insert(variable.name);
+    }
+  }
+  return indexedUnknowns.size() == 1 ? *indexedUnknowns.begin()
+                                     : nameOnLine(script, location, arrays);
+}
+
+} // namespace
 
 Fault diagnoseScalarIndexing(const std::string &operation, Script &script) {
   const std::vector<Frame> &stack = script.stack();
   const std::optional<Location> location = userLocation(stack);
-  std::vector<std::string> arrays, indexed;
-  for (const Variable &variable : script.variables())
-    if (contains(variable.type.text, "CuArray") || contains(variable.type.text, "CuVector") ||
-        contains(variable.type.text, "CuMatrix")) {
-      arrays.push_back(variable.name);
-      indexed.push_back(variable.name + "[");
-    }
-  std::string name = nameOnLine(script, location, indexed);
-  name = name.empty() ? nameOnLine(script, location, arrays) : name.substr(0, name.size() - 1);
+  const std::string name = arrayOnLine(script, location);
 
   const auto user = std::ranges::find_if(stack, &Frame::user);
   const std::string callee =

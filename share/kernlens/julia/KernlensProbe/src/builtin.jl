@@ -3,6 +3,9 @@ struct Builtin <: Runtime end
 
 const CUDA_PACKAGE = Base.PkgId(Base.UUID("052768ef-5323-5732-b1bb-66c8b64840ba"), "CUDA")
 
+const WARMUP_PACKAGE =
+    Base.PkgId(Base.UUID("3b1f6a0e-7d54-4c2b-9e18-5a6c0d9f2e47"), "KernlensWarmup")
+
 device_module(::Builtin) = Base.invokelatest(Base.require, CUDA_PACKAGE)::Module
 
 function device_method_table(runtime::Runtime)
@@ -16,7 +19,7 @@ end
 
 "Each of the runtime's packages lists what it lacks in `UNSUPPORTED`, as name => is exported."
 function lacks(::Builtin, mod::Module, name::Symbol)
-    for source in Any[mod; ccall(:jl_module_usings, Any, (Any,), mod)]
+    for source::Module in pushfirst!(ccall(:jl_module_usings, Any, (Any,), mod)::Vector{Any}, mod)
         path, list = pathof(Base.moduleroot(source)), GlobalRef(source, :UNSUPPORTED)
         path !== nothing && startswith(path, OWN_PACKAGES[]) && is_defined(list) || continue
         exported = Base.invokelatest(get, global_value(list), name, nothing)

@@ -82,7 +82,8 @@ function describe_field(types::Vector{Any})
     body = Base.unwrap_unionall(T)
     body isa DataType && !isabstracttype(body) && !(T <: Union{Tuple,Module}) || return nothing
     Base.argument_datatype(T) !== nothing && CC.datatype_fieldcount(body) !== nothing || return nothing
-    names, key = Symbol[name for name in fieldnames(T)], known_value(types[3])
+    names = Symbol[fieldname(body, index) for index in 1:CC.datatype_fieldcount(body)::Int]
+    key = known_value(types[3])
     name = key !== nothing && key.value isa Symbol ? key.value :
            key !== nothing && key.value isa Int ? get(names, key.value, nothing) : nothing
     return @object(owner = source_name(body.name.name), name = something(name, ""), names,

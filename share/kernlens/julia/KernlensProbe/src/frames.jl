@@ -100,6 +100,12 @@ function statement_lines(reader::Reader, index::Int)
     return @object(lines = collect_any(place, nodes), user_line = user === nothing ? nothing : place(nodes[user]))
 end
 
+"The index of the variable that a statement assigns, or `nothing`."
+function assigned_slot(@nospecialize(node::Any))
+    target = node isa Expr && node.head === :(=) ? node.args[1] : nothing
+    return target isa Core.SlotNumber ? target.id : nothing
+end
+
 function describe_statement(reader::Reader, index::Int)
     node, assigns = reader.source.code[index], nothing
     element = statement_type(reader.frame, index)
@@ -113,7 +119,7 @@ function describe_statement(reader::Reader, index::Int)
         end
     end
     kind, arguments, facts = classify(reader, node, index)
-    operands = collect_any(argument -> describe_operand(reader, argument), arguments)
+    operands = Any[describe_operand(reader, argument) for argument in arguments::Vector{Any}]
     assigns === nothing || (reader.slots[assigns+1] = element)
     append!(facts, statement_lines(reader, index))
     return append!(facts, @object(kind, assigns, operands, type = describe_type(element),
@@ -132,9 +138,8 @@ function describe_frame(session::Session, frame::Frame, interp::Interpreter)
         end
         for index in block.stmts.start:block.stmts.stop
             push!(statements, describe_statement(reader, index))
-            node = source.code[index]
-            Meta.isexpr(node, :(=)) && node.args[1] isa Core.SlotNumber || continue
-            slot = node.args[1].id
+            slot = assigned_slot(source.code[index])
+            slot === nothing && continue
             overall[slot] = CC.tmerge(plain_type(overall[slot]), plain_type(reader.slots[slot]))
         end
     end

@@ -18,8 +18,8 @@ end
 
 Base.append!(object::Object, more::Object) = (append!(object.entries, more.entries); object)
 
-"`[f(item) for item in items]`, compiled once."
-function collect_any(@nospecialize(f::Function), @nospecialize(items::Any))
+"`Any[f(item) for item in items]`, in a form that inference follows and precompilation keeps."
+function collect_any(f::F, items::Any) where {F<:Function}
     results = Any[]
     for item in items
         push!(results, f(item))
@@ -64,7 +64,10 @@ function write_json(io::IOBuffer, @nospecialize(value::Any))
     elseif value isa String || value isa Symbol || value isa SubString{String}
         write_json_string(io, String(value))
     else
-        write(io, value === nothing ? "null" : string(value::Integer)::String)
+        # Julia has no compiled entry point for `string` of a number whose type is unknown here.
+        write(io, value === nothing ? "null" : value isa Bool ? string(value) :
+                  value isa Int ? string(value) : value isa Int32 ? string(value) :
+                  value isa UInt ? string(value) : string(value::Integer)::String)
     end
     return nothing
 end

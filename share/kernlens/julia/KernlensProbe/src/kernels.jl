@@ -5,7 +5,7 @@ function interpreter_for(session::Session, request::Request)
     return Interpreter(request.method_table, cache; request.always_inline)
 end
 
-argument_types(request::Request) = Any[T for T in Base.unwrap_unionall(request.signature).parameters]
+argument_types(request::Request) = parameters_of(request.signature)
 
 function call_text(request::Request)
     hidden = request.origin === :kernelabstractions ? 2 : 1

@@ -56,7 +56,7 @@ function is_pirate(method::Method)
     return !mentions_package(method.sig, package_of(method.module))
 end
 
-declared_types(method::Method) = Any[p for p in Base.unwrap_unionall(method.sig).parameters]
+declared_types(method::Method) = parameters_of(method.sig)
 
 "A variable's name, or nothing for one that lowering made up."
 variable_name(name::Symbol) = occursin('#', String(name)) ? "" : String(name)

@@ -87,5 +87,9 @@ KernlensCompiler.precompile_workload() do
     precompile(start_runtime, (Val{:builtin},))
     precompile(send, (Socket, Message))
     precompile(receive, (Socket,))
-    precompile(execute, (Val{:skip}, Session, Any, Hooks.Launch))
+    precompile(answer, (Val{:buffer}, Session, Vector{String}))
+    precompile(device_method_table, (Builtin,))
+    precompile(lacks, (Builtin, Module, Symbol))
+    precompile(kernel_ir, (Builtin, Request, Interpreter, MethodInstance))
+    precompile(execute, (Val{:skip}, Session, Function, Hooks.Launch))
 end

@@ -110,13 +110,14 @@ end
 Load what a runtime needs before any script is known, so that a probe can be started ahead of time.
 """
 function start_runtime(::Val{:builtin})
-    device_module(Builtin())
+    Base.invokelatest(Base.require, WARMUP_PACKAGE)
     return Builtin()
 end
 
-"Serve kernlens on descriptor 3. The arguments are the runtime's name and the folder of our packages."
+"Serve kernlens on descriptor 3. The first arguments name the runtime and our packages' folder."
 function main()
-    name, OWN_PACKAGES[] = splice!(ARGS, 1:2)
+    name, OWN_PACKAGES[] = ARGS
+    empty!(ARGS)
     descriptor, set_flags, close_on_exec = Cint(3), Cint(2), Cint(1)
     @ccall fcntl(descriptor::Cint, set_flags::Cint; close_on_exec::Cint)::Cint
     # Loading the runtime invalidates much of the probe, but only for later worlds than this one.

@@ -39,8 +39,14 @@ function local_variables(session::Session, frames::Vector{Base.StackFrame})
     for frame in values(interp.cache.by_instance)
         method = frame.instance.def
         method.file === frames[user].file && method.name === frames[user].func || continue
-        for (name, element) in zip(CC.retrieve_code_info(frame.instance, interp.world).slotnames, frame.slot_types)
-            push!(found, Pair{Symbol,Any}(name, element))
+        source = CC.retrieve_code_info(frame.instance, interp.world)::CodeInfo
+        for slot in 1:Int(method.nargs)::Int
+            push!(found, Pair{Symbol,Any}(source.slotnames[slot], frame.slot_types[slot]))
+        end
+        for (index, node) in enumerate(source.code)
+            slot = assigned_slot(node)
+            slot === nothing && continue
+            push!(found, Pair{Symbol,Any}(source.slotnames[slot], statement_type(frame, index)))
         end
     end
     return found

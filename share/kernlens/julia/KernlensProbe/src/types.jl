@@ -28,6 +28,8 @@ function source_name(name::Symbol)
     return found === nothing ? "closure" : String(found[1])
 end
 
+parameters_of(@nospecialize(T::Any)) = Any[p for p in (Base.unwrap_unionall(T)::DataType).parameters]
+
 function parameters_text(parameters::Vector{Any}, depth::Int)
     depth >= MAX_TYPE_DEPTH && return "{…}"
     shown = String[type_text(p, depth + 1) for p in first(parameters, MAX_TYPE_PARAMETERS)]
