@@ -76,6 +76,8 @@ bool isLegalExternal(std::string_view symbol, const Environment &environment) {
   if (symbol == throwFunction || symbol == describeExceptionFunction ||
       symbol == randomSeedFunction)
     return true;
+  if (environment.linked && name.starts_with("__nv_"))
+    return false;
   if (environment.openMp && (isListed(name, openMp) || isListed(name, math) ||
                              (name.ends_with("f") && isListed(name.drop_back(), math))))
     return true;

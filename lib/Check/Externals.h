@@ -13,6 +13,8 @@ struct Environment {
   /// The module was written for CUDA and is judged for another target, whose package would have
   /// its own versions of the math and printing functions.
   bool ported = false;
+  /// GPUCompiler has linked libdevice, so a name of that library which is left does not exist.
+  bool linked = false;
 };
 
 bool isLegalExternal(std::string_view symbol, const Environment &environment);

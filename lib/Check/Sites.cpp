@@ -1,10 +1,13 @@
-// What GPUCompiler 1.8 refuses, and accesses to host memory, which it lets through. As there, an
-// indirect call and inline assembly are taken on trust.
+// What GPUCompiler 1.8 refuses, and what it lets through in vain: accesses to host memory, and
+// operations that the back end lacks. As there, an indirect call and inline assembly are taken on
+// trust.
 #include "Sites.h"
 
 #include "Externals.h"
 
+#include "kernlens/Input/BackEnd.h"
 #include "kernlens/Input/Reader.h"
+#include "kernlens/Model/MissingOperations.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
@@ -59,11 +62,13 @@ const Instruction *firstRealUse(const Instruction &request) {
 class Finder {
 public:
   explicit Finder(const LoadedModule &loaded)
-      : objects(loaded.facts),
+      : objects(loaded.facts), backEnd(loaded.backEnd),
         environment{.target = loaded.target,
                     .openMp = loaded.module->getModuleFlag("openmp-device") ||
                               loaded.module->getFunction("__kmpc_target_init"),
-                    .ported = loaded.julia && targetOf(*loaded.module) == Target::Ptx} {}
+                    .ported = loaded.julia && targetOf(*loaded.module) == Target::Ptx,
+                    .linked =
+                        !loaded.loweredHere && loaded.module->getNamedMetadata("julia.kernel")} {}
 
   std::vector<Site> find(const Function &function) {
     std::vector<Site> sites;
@@ -74,6 +79,11 @@ public:
         sites.push_back(std::move(*site));
       if (std::optional<Site> site = checkTypes(instruction))
         sites.push_back(std::move(*site));
+      if (std::string operation = missingOperation(instruction, backEnd); !operation.empty())
+        sites.push_back({.at = &instruction,
+                         .symptom = {SymptomKind::UnknownFunction,
+                                     std::string(missingOperationReason), std::move(operation)},
+                         .leader = &instruction});
     }
     return sites;
   }
@@ -233,6 +243,7 @@ private:
   }
 
   HostObjects objects;
+  int backEnd;
   Environment environment;
   DenseMap<const Function *, bool> legal;
   const Instruction *firstHandler = nullptr;

@@ -4,6 +4,7 @@
 #include "Locate.h"
 #include "Signature.h"
 #include "Symptoms.h"
+#include "kernlens/Model/MissingOperations.h"
 
 #include <utility>
 
@@ -47,6 +48,9 @@ private:
   std::string explain(const Symptom &symptom) {
     if (!kernel.facts.unboundTypeVariables.empty())
       return faults.all().back().key;
+    // Its types are sound, and the operation is the cause.
+    if (symptom.reason == missingOperationReason)
+      return "";
     Path path = locate(kernel, symptom.trace, &symptom);
     if (path.empty())
       return "";

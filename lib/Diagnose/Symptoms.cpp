@@ -1,6 +1,7 @@
 #include "Symptoms.h"
 
 #include "Site.h"
+#include "kernlens/Model/MissingOperations.h"
 #include "kernlens/Support/Text.h"
 
 namespace kernlens {
@@ -9,6 +10,20 @@ namespace {
 struct Words {
   std::string message, advice;
 };
+
+Words describeOperation(const Symptom &symptom) {
+  if (symptom.callee == fastIntegerPower)
+    return {"the GPU has no `@fastmath` power with an integer exponent known only at run time",
+            "take this power out of `@fastmath`"};
+  if (symptom.callee != wideDivision)
+    return {"the GPU has no instruction for the intrinsic " + ticked(symptom.callee),
+            "call Julia's own function, which CUDA.jl sends to libdevice"};
+  const auto user = std::ranges::find_if(symptom.trace, &Frame::user);
+  const bool inLibrary = user != symptom.trace.end() && user != symptom.trace.begin();
+  return {(inLibrary ? ticked(std::prev(user)->function) : "this") +
+              " divides 128-bit integers, for which the GPU has no instruction",
+          "divide in 64 bits; a function that widens its arguments needs `Int32` ones"};
+}
 
 Words describe(const Symptom &symptom) {
   const bool named = !symptom.callee.empty();
@@ -76,8 +91,10 @@ std::string firstFew(std::vector<std::string> names) {
 } // namespace
 
 Fault symptomFault(const Symptom &symptom) {
-  auto [message, advice] = describe(symptom);
-  Fault fault = faultAt(symptom.trace, std::string(symptomRule(symptom.kind)), std::move(message));
+  const bool operation = symptom.reason == missingOperationReason;
+  auto [message, advice] = operation ? describeOperation(symptom) : describe(symptom);
+  const std::string_view rule = operation ? "unsupported-operation" : symptomRule(symptom.kind);
+  Fault fault = faultAt(symptom.trace, std::string(rule), std::move(message));
   fault.advice = std::move(advice);
   return fault;
 }

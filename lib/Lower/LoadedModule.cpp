@@ -5,6 +5,7 @@
 
 #include "Steps.h"
 
+#include "kernlens/Input/BackEnd.h"
 #include "kernlens/Input/Reader.h"
 #include "kernlens/Support/Error.h"
 
@@ -52,7 +53,8 @@ void optimise(Module &module, const char *passes) {
 }
 
 bool mayBeInvalid(const Instruction &instruction) {
-  if (accessedHostAddress(instruction))
+  constexpr int oldestBackEnd = 15;
+  if (accessedHostAddress(instruction) || !missingOperation(instruction, oldestBackEnd).empty())
     return true;
   const auto *call = dyn_cast<CallInst>(&instruction);
   if (!call || call->isInlineAsm())
@@ -247,6 +249,8 @@ LoadedModule loadModule(const IrInput &input, LLVMContext &context) {
     loaded.facts.objects = std::move(*recorded);
     loaded.loweredHere = loaded.julia = true;
   }
+  if (loaded.julia && loaded.target == Target::Ptx)
+    loaded.backEnd = backEndFor(input, module);
   return loaded;
 }
 

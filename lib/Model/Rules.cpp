@@ -44,6 +44,7 @@ constexpr Rule rules[] = {
     {"unknown-function", error, "Device code calls a function that the GPU does not have"},
     {"literal-pointer", error, "Device code calls or reads through a host address"},
     {"unsupported-type", error, "The target does not support a type"},
+    {"unsupported-operation", error, "The GPU has no instruction for an operation"},
     {"global-access", error, "Device code looks up a global at run time"},
     {"invalid-argument", error, "A kernel's parameters cannot be passed"},
     {"static-assertion", error, "A compile-time assertion failed"},

@@ -172,6 +172,33 @@ TEST_CASE("each target has its own externals") {
   CHECK_FALSE(accepts(Target::Spirv, kernelCalling("_Z6helperf")));
 }
 
+TEST_CASE("a name of libdevice that GPUCompiler could not link does not exist") {
+  CHECK(accepts(Target::Ptx, kernelCalling("__nv_sine")));
+  CHECK_FALSE(
+      accepts(Target::Ptx, kernelCalling("__nv_sine") + "!julia.kernel = !{!0}\n!0 = !{ptr @k}\n"));
+}
+
+TEST_CASE("what Julia's back end lacks is a fault only where that back end is used") {
+  const std::string kernel = R"(
+define ptx_kernel void @k(i128 %a, i128 %b, float %x, i32 %n) {
+  %variable = sdiv i128 %a, %b ; at 2
+  %shift = sdiv i128 %a, -8 ; at 3
+  %halves = urem i128 %a, 10 ; at 4
+  %seventh = udiv i128 %a, 7 ; at 5
+  %power = call float @llvm.powi.f32.i32(float %x, i32 %n) ; at 6
+  %cube = call float @llvm.powi.f32.i32(float %x, i32 3) ; at 7
+  %log = call float @llvm.log.f32(float %x) ; at 8
+  ret void
+}
+)";
+  const std::string annotation = "!nvvm.annotations = !{!0}\n!0 = !{ptr @k, !\"kernel\", i32 1}\n";
+  CHECK(faultsIn(loweredJulia(kernel + annotation)) ==
+        Lines{"unknown-function(128-bit division) k:2", "unknown-function(128-bit division) k:5",
+              "unknown-function(llvm.powi) k:6", "unknown-function(llvm.log.f32) k:8"});
+  CHECK(faultsIn(loweredJulia(kernel)).empty());
+  CHECK(faultsIn(plainIr(kernel + annotation)).empty());
+}
+
 TEST_CASE("Metal refuses Float64 where it enters") {
   IrInput input = loweredJulia(R"(
 define ptx_kernel void @k(float %x, ptr addrspace(1) %out) {

@@ -32,6 +32,8 @@ struct LoadedModule {
   /// and take each aggregate by value; Julia's address spaces are gone; objects come from `malloc`;
   /// libdevice is not linked; and it is optimised only as far as the verdict needs.
   bool loweredHere = false;
+  /// As backEndFor gives it; 0 for other languages and targets.
+  int backEnd = 0;
   /// The input's facts, or what the IR and a dump's typed code tell. After lowering, every host
   /// object is referred to by its `address`, as a literal.
   IrFacts facts;

@@ -1,0 +1,14 @@
+// How a symptom says that the back end lacks an operation. Its kind is UnknownFunction, since the
+// back end would call a routine that the GPU does not have.
+#pragma once
+
+#include <string_view>
+
+namespace kernlens {
+
+inline constexpr std::string_view missingOperationReason = "operation that the back end lacks";
+
+/// Its callee is one of these, or the name of another intrinsic.
+inline constexpr std::string_view wideDivision = "128-bit division", fastIntegerPower = "llvm.powi";
+
+} // namespace kernlens
