@@ -2,6 +2,8 @@ using Adapt, LinearAlgebra, Test
 
 struct Widen end
 Adapt.adapt_storage(::Widen, x::Array{Float32}) = Float64.(x)
+struct Narrow end
+Adapt.adapt_storage(to::Widen, ::Narrow) = to
 
 struct Layer{W}
     weights::W
@@ -27,6 +29,7 @@ scaled_lookup(table::AbstractArray{T}, scale::Int) where {T} = i -> T(scale) * t
         @test lookup.table isa Vector{Float64}
         @test lookup(3) === 6.0
         @test adapt(Widen(), sin) === sin
+        @test adapt(Widen(), let mark = Narrow(); () -> mark end)() === Widen()
         @test adapt(Widen(), Base.Fix1(getindex, v))(2) === 2.0
         @test adapt(Widen(), Base.Fix1(convert, Float32)) === Base.Fix1(convert, Float32)
     end

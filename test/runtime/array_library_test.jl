@@ -11,7 +11,7 @@ Core.eval(Device, :(using Statistics))
         (axpy!(2, v, w), axpby!(2, x, 3, copy(x)), rmul!(m, 2), lmul!(2, s))
         (triu(s), tril(s, -1), diag(s), diagm(x), diagm(1 => x), kron(m, m), s + I, I - s, one(s))
         (issymmetric(s), istriu(s), Array(Diagonal(x)), Array(Symmetric(s)), Array(UpperTriangular(s)))
-        (s \ x, s \ s, inv(s), UpperTriangular(s) \ x, Diagonal(x) \ x, lu(s) \ x, cholesky(s) \ x)
+        (s \ x, s / s, s \ s, inv(s), UpperTriangular(s) \ x, Diagonal(x) \ x, lu(s) \ x, cholesky(s) \ x)
         (svd(m).S, svdvals(m), eigvals(Symmetric(s)), eigen(Symmetric(s)).values, lu(s).p)
         (mean(v), mean(abs, v), mean(m; dims=1), var(v), std(v), std(m; dims=2), cov(s), cor(s))
     end)
@@ -19,6 +19,12 @@ Core.eval(Device, :(using Statistics))
     @testset "a host operand is refused" begin
         @test_throws Union{ArgumentError,Hooks.Refusal} SAMPLES.s * CuArray(SAMPLES.s)
     end
+end
+
+@testset "a sparse array is not quietly made dense" begin
+    sparse = Base.require(Main, :SparseArrays).sparse
+    @test_throws Hooks.Unsupported Base.invokelatest(cu, Base.invokelatest(sparse, SAMPLES.s))
+    @test_throws Hooks.Unsupported Base.invokelatest(sparse, CuArray(SAMPLES.s))
 end
 
 @testset "devices, streams and timing" begin

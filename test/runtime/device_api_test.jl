@@ -165,6 +165,9 @@ end
     @test sort(setdiff(names(CUDA), [:CUDA])) == sort(filter(name -> isdefined(CUDA, name), theirs))
     @test get(CUDA.UNSUPPORTED, :WMMA, nothing) === true
     @test get(CUDA.UNSUPPORTED, :cuMemcpyPeer, nothing) === false
+    @test CUDA.KernelAbstractions.UNSUPPORTED[:__iterspace] === false
+    @test !any(isdefined(mod, name) for mod in (CUDA.KernelAbstractions, CUDA.GPUArrays, CUDA.Atomix)
+               for name in keys(mod.UNSUPPORTED))
     @test get(CUDA.UNSUPPORTED, :pow, nothing) === nothing
     @test get(CUDA.UNSUPPORTED, :threadIdx, nothing) === nothing
 end

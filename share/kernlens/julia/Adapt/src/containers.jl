@@ -5,7 +5,7 @@ adapt_structure(to::Any, x::NamedTuple{names}) where {names} =
     NamedTuple{names}(adapted_fields(to, x))
 
 adapt_structure(to::Any, f::F) where {F<:Function} =
-    Base.issingletontype(F) ? f : adapted_captures(to, f)
+    fieldcount(F) == 0 ? f : adapted_captures(to, f)
 adapt_structure(::Any, f::Core.OpaqueClosure) = f
 adapt_structure(to::Any, box::Core.Box) = Core.Box(adapt(to, box.contents))
 

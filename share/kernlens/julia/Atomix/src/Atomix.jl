@@ -12,6 +12,12 @@ using Core.Intrinsics: atomic_pointermodify, atomic_pointerref, atomic_pointerre
 
 const ORDER = :sequentially_consistent
 
+"The public names of Atomix.jl that we lack. It exports none."
+const UNSUPPORTED = Dict{Symbol,Bool}(
+    Symbol(name) => false for name in split("""
+        IndexableRef acq_rel acquire acquire_release monotonic release seq_cst
+        sequentially_consistent set! swap!"""))
+
 load(p::Ptr) = atomic_pointerref(p, ORDER)
 store!(p::Ptr{T}, value::T) where {T} = (atomic_pointerset(p, value, ORDER); nothing)
 "Store `op(old, value)` and return `old => new`."

@@ -15,6 +15,7 @@ export CUDABackend
 end
 
 KA.get_backend(::CuArray) = CUDABackend()
+KA.get_backend(a::Tridiagonal) = KA.get_backend(a.d)
 KA.allocate(::CUDABackend, T::Type, dims::Tuple; unified::Bool=false) =
     CuArray{T,length(dims),unified ? UnifiedMemory : DeviceMemory}(undef, dims)
 

@@ -16,6 +16,7 @@ end
 
 import KernlensDevice: i8, i16, i32, u8, u16, u32, SimpleVersion, @sv_str
 import KernlensDevice: Const, assume, dynamic_smem_size, shfl_recurse, trap
+import KernlensDevice: reduce_block, reduce_warp
 import KernlensDevice: method_table, @device_override, @device_function, @gputhrow
 import KernlensDevice: @atomic, AtomicError, atomic_arrayset, atomic_op!, atomic_add!, atomic_sub!,
                        atomic_and!, atomic_or!, atomic_xor!, atomic_min!, atomic_max!, atomic_inc!,

@@ -5,6 +5,11 @@ const STATISTICS = Base.PkgId(Base.UUID("10745b16-79ce-11e8-11f9-7d13ad32a3b2"),
 const STATIC_ARRAYS = Base.PkgId(Base.UUID("90137ffa-7385-5640-81b9-e52037218182"), "StaticArrays")
 const SPECIAL_FUNCTIONS =
     Base.PkgId(Base.UUID("276daf66-3868-5448-9aa4-cd146d93841b"), "SpecialFunctions")
+const SPARSE_ARRAYS = Base.PkgId(Base.UUID("2f01184e-e22b-5df5-ae63-d93ebab69eaf"), "SparseArrays")
+const BFLOAT16S = Base.PkgId(Base.UUID("ab4f0b2a-ad5b-11e8-123f-65d77653426b"), "BFloat16s")
+
+"CUDA.jl makes a CUSPARSE array here. A dense one in its place would lead to false errors."
+no_sparse_arrays() = throw(Unsupported("sparse device arrays"))
 
 "The mean of `f` over `dims`, without the look at the first element that Statistics takes."
 function device_mean(f::Any, a::CuArray, dims::Any)
@@ -28,6 +33,21 @@ const EXTENSIONS = Dict{Base.PkgId,Expr}(
         end
         KA.get_backend(::Package.MArray) = KA.CPU()
     end,
+    SPARSE_ARRAYS => quote
+        Package.sparse(::CuMatrix; options...) = CUDA.no_sparse_arrays()
+        Package.sparse(::CuArray{<:Any,1}, ::CuArray{<:Any,1}, ::CuArray{<:Any,1}, ::Any...;
+                       options...) = CUDA.no_sparse_arrays()
+        CUDA.Adapt.adapt_structure(::Union{CUDA.SinglePrecision,CUDA.CUDABackend,Type{<:CuArray}},
+                                   ::Package.AbstractSparseArray) = CUDA.no_sparse_arrays()
+    end,
+    BFLOAT16S => quote
+        @inline function CUDA.atomic_cas!(pointer::Core.LLVMPtr{T,A}, expected::T,
+                                          new::T) where {T<:Package.BFloat16,A}
+            old = CUDA.atomic_cas!(reinterpret(Core.LLVMPtr{UInt16,A}, pointer),
+                                   reinterpret(UInt16, expected), reinterpret(UInt16, new))
+            return reinterpret(T, old)
+        end
+    end,
     SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(:Package))
 
 function load_extension(id::Base.PkgId)
@@ -45,7 +65,7 @@ end
 function __init__()
     # A package that is being precompiled could not keep methods from a module outside it.
     ccall(:jl_generating_output, Cint, ()) == 1 && return nothing
-    for id in (STATISTICS, STATIC_ARRAYS, SPECIAL_FUNCTIONS)
+    for id in (STATISTICS, STATIC_ARRAYS, SPARSE_ARRAYS, BFLOAT16S, SPECIAL_FUNCTIONS)
         Base.root_module_exists(id) && load_extension(id)
     end
     push!(Base.package_callbacks, load_extension)

@@ -46,7 +46,7 @@ const QUALIFIED_NAMES = """
     description dim3 enable_synchronization! free i16 i8 is_pinned isdone isvalid kernel_state
     libcuda libdevice local_toolkit math_mode math_mode! math_precision max_block_size max_grid_size
     maybe_collect memory_stats memset methodinstance pin pool_alloc pool_free precompile_runtime
-    prefetch ptxas quicksort! rand! rand_logn rand_poisson randexp randn! reduce_block reduce_warp
+    prefetch ptxas quicksort! rand! rand_logn rand_poisson randexp randn!
     register reset_runtime_version! retry_reclaim return_type scan! seed! set_runtime_version!
     toolkit_version trap u16 u32 u8 unregister unsafe_copy2d! unsafe_copy3d! unsafe_destroy!
     unsafe_unload!

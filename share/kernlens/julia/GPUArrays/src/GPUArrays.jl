@@ -13,4 +13,13 @@ for name in names(GPUArraysCore)
     @eval export $name
 end
 
+"The public names of GPUArrays.jl that we lack, and whether each is exported."
+const UNSUPPORTED = Dict{Symbol,Bool}(
+    Symbol(name) => exported for (exported, names) in (
+        true => "AbstractDeviceArray DataRef contains_eltype explain_allocatedinline",
+        false => """
+            @cached @uncached AbstractGPUSparseArray AbstractGPUSparseMatrix AbstractGPUSparseVector
+            AllocCache RNG default_rng derive generic_matmatmul! storage""")
+    for name in split(names))
+
 end

@@ -23,5 +23,6 @@ include("language.jl")
 include("transform.jl")
 include("cpu.jl")
 include("extras.jl")
+include("missing_names.jl")
 
 end

@@ -98,6 +98,8 @@ for A in (FullMatrix, CuHermOrSym, CuDiagonal, CuTriangle, CuUnitTriangle), B in
     @eval @on_host Base.:\(a::$A, b::$B)
 end
 
+@on_host Base.:/(a::CuMatrix, b::CuMatrix)
+
 # A factorization of a device array holds device arrays.
 const CuFactorization = Union{LU{<:Any,<:CuMatrix},Cholesky{<:Any,<:CuMatrix},
                               SVD{<:Any,<:Any,<:CuMatrix}}

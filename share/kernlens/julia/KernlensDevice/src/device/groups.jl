@@ -30,16 +30,18 @@ end
     return sync_threads()
 end
 
-"CUDA.jl's cooperative groups, without asynchronous copies."
+"CUDA.jl's cooperative groups."
 module CG
 
+using Core: LLVMPtr
 using ..KernlensDevice: active_mask, barrier_sync, blockDim, blockIdx, fns, global_rank, gridDim,
                         grid_barrier, laneid, lanemask, popc, rank_of, shfl_sync, sync_warp,
-                        threadIdx, volume, vote_all_sync, vote_any_sync
+                        threadIdx, volume, vote_all_sync, vote_any_sync, vote_ballot_sync
 
 export barrier_arrive, barrier_wait, block_index, block_rank, coalesced_group, coalesced_threads,
        dim_blocks, dim_threads, grid_group, group_index, is_valid, meta_group_rank, meta_group_size,
        num_blocks, num_threads, sync, this_grid, this_thread_block, thread_index, thread_rank
+export memcpy_async, wait, wait_prior
 
 abstract type thread_group end
 
@@ -95,5 +97,31 @@ shfl_up(group::coalesced_group, value::Any, distance::Integer) =
     shfl(group, value, thread_rank(group) - distance)
 vote_any(group::coalesced_group, predicate::Any) = vote_any_sync(group.mask, predicate)
 vote_all(group::coalesced_group, predicate::Any) = vote_all_sync(group.mask, predicate)
+
+"The members for which `predicate` holds, with one bit for each rank."
+function vote_ballot(group::coalesced_group, predicate::Any)
+    lanes, ranks = vote_ballot_sync(group.mask, predicate), UInt32(0)
+    for lane in 31:-1:0
+        isodd(group.mask >> lane) && (ranks = ranks << 1 | (lanes >> lane) & UInt32(1))
+    end
+    return ranks
+end
+
+const CopyingGroup = Union{thread_block,coalesced_group}
+
+"Copy `bytes` together. Each member's share is done at once, which a correct kernel cannot notice."
+@inline function memcpy_async(group::CopyingGroup, dest::LLVMPtr{<:Any,To},
+                              source::LLVMPtr{<:Any,From}, bytes::Integer) where {To,From}
+    position = Int(thread_rank(group))
+    while position <= bytes
+        byte = unsafe_load(reinterpret(LLVMPtr{UInt8,From}, source), position)
+        unsafe_store!(reinterpret(LLVMPtr{UInt8,To}, dest), byte, position)
+        position += Int(num_threads(group))
+    end
+    return nothing
+end
+
+@inline wait(group::CopyingGroup) = sync(group)
+@inline wait_prior(group::CopyingGroup, ::Integer) = sync(group)
 
 end
