@@ -141,7 +141,8 @@ Explanation explainSymptom(const Site &site) {
   const auto unlessEmpty = [&](Verdict fault) {
     return fault ? blame(site, std::move(fault)) : Explanation{};
   };
-  const bool readsGlobal = site.symptom->kind == SymptomKind::GlobalAccess;
+  // A library's own globals come later: the call that leads to them may be the fault.
+  const bool readsGlobal = site.symptom->kind == SymptomKind::GlobalAccess && !site.inLibrary();
 
   const std::function<Explanation()> attempts[] = {
       [&] { return firstOf(unconditional, site); },

@@ -73,13 +73,26 @@ public:
       return entry->second;
     Match best;
     const InferenceFrame &frame = kernel.inference->frame(id);
+    const bool atDefinition = fits(trace[position], frame.method.location);
+    const bool prologue =
+        atDefinition && position + 1 == trace.size() &&
+        std::ranges::none_of(frame.statements, [&](const Statement &statement) {
+          return !statement.lines.empty() && fits(trace[position], statement.lines.front());
+        });
     for (int index = 0; index < std::ssize(frame.statements); ++index) {
       const Statement &statement = frame.statements[index];
-      std::size_t next = position;
-      while (next < trace.size() && next - position < statement.lines.size() &&
-             fits(trace[next], statement.lines[next - position]))
+      // Julia 1.10 puts a statement from another file, as a macro makes it, beneath the definition.
+      const bool nested = atDefinition && !statement.lines.empty() &&
+                          baseName(statement.lines.front().file) != baseName(trace[position].file);
+      const std::size_t start = position + nested;
+      std::size_t next = start;
+      while (next < trace.size() && next - start < statement.lines.size() &&
+             fits(trace[next], statement.lines[next - start]))
         ++next;
-      if (!statement.reached || next == position)
+      // What the optimiser moves into a function's prologue may come from any of its statements.
+      if (prologue)
+        next = trace.size();
+      if (!statement.reached || (next == start && !prologue))
         continue;
       const auto consider = [&](std::pair<std::size_t, int> quality, const Path &rest) {
         if (quality <= best.quality)
@@ -88,7 +101,7 @@ public:
         best.path.insert(best.path.end(), rest.begin(), rest.end());
       };
       consider({next, likeness(statement, symptom)}, {});
-      if (next < trace.size() && next - position == statement.lines.size())
+      if (next < trace.size() && next - start == statement.lines.size())
         for (const int callee : statement.callees) {
           const Match &inner = within(callee, next);
           consider(inner.quality, inner.path);

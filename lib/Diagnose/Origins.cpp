@@ -158,14 +158,18 @@ void addStatements(const Investigation &kernel, const Path &call, int id, std::d
       paths.push_back(entered(call, id, index));
 }
 
-/// Breadth first, so that it finds the shortest path.
+/// Breadth first, so that it finds the shortest path. It enters no call that always throws, if that
+/// lies deeper than `throwingDepth`.
 std::optional<Site> search(const Investigation &kernel, std::deque<Path> pending,
-                           const std::function<bool(const Statement &)> &test) {
+                           const std::function<bool(const Statement &)> &test,
+                           std::size_t throwingDepth) {
   for (std::set<int> seen; !pending.empty(); pending.pop_front()) {
     const Path &path = pending.front();
     const Statement &statement = kernel.statement(path.back());
     if (test(statement))
       return Site{&kernel, path};
+    if (path.size() > throwingDepth && throwsHere(statement))
+      continue;
     for (const int id : statement.callees)
       if (seen.size() < maxSearchedFrames && seen.insert(id).second)
         addStatements(kernel, path, id, pending);
@@ -221,14 +225,15 @@ Site descendToThrow(Site site) {
 
 std::optional<Site> searchBeneath(const Site &site,
                                   const std::function<bool(const Statement &)> &test) {
-  return search(*site.kernel, {site.path}, test);
+  // CUDA.jl's error paths call themselves, harmlessly, and lie beneath nearly everything.
+  return search(*site.kernel, {site.path}, test, site.path.size());
 }
 
 std::optional<Site> searchKernel(const Investigation &kernel,
                                  const std::function<bool(const Statement &)> &test) {
   std::deque<Path> start;
   addStatements(kernel, {}, kernel.inference->root(), start);
-  return search(kernel, std::move(start), test);
+  return search(kernel, std::move(start), test, SIZE_MAX);
 }
 
 } // namespace kernlens

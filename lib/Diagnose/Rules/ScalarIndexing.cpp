@@ -34,8 +34,10 @@ Fault diagnoseScalarIndexing(const std::string &operation, Script &script) {
   const std::string name = arrayOnLine(script, location);
 
   const auto user = std::ranges::find_if(stack, &Frame::user);
-  const std::string callee =
-      user == stack.begin() || user == stack.end() ? operation : std::prev(user)->function;
+  const auto called = std::find_if(
+      std::make_reverse_iterator(user == stack.end() ? stack.begin() : user), stack.rend(),
+      [](const Frame &frame) { return frame.function != "macro expansion"; });
+  const std::string callee = called == stack.rend() ? operation : called->function;
   const bool direct = isOneOf(callee, {"getindex", "setindex!", "iterate"});
   const std::string array = name.empty() ? "a CuArray" : "the CuArray " + ticked(name);
   const std::string verb = operation == "setindex!" ? " writes " : " reads ";

@@ -4,9 +4,27 @@ const MAX_STACK_FRAMES = 200
 
 is_script_frame(frame::Base.StackFrame) = is_user_file(frame.file) && frame.line > 0
 
-"The frames of a backtrace from the innermost out to the last one of the user's."
-function script_frames(backtrace::Vector)
-    frames = stacktrace(first(backtrace, 10MAX_STACK_FRAMES))
+stack_frames(backtrace::Vector) = stacktrace(first(backtrace, 10MAX_STACK_FRAMES))
+
+"""
+The script's frames at this moment. A top-level statement that is one macro call, such as CUDA.jl's
+`@cuda`, carries only the macro's lines, so its place is taken from Julia's evaluator.
+"""
+function running_frames()
+    frames = stack_frames(backtrace())
+    top = findfirst(frame -> frame.func === Symbol("top-level scope"), frames)
+    if top !== nothing && !is_script_frame(frames[top])
+        file = unsafe_string(unsafe_load(cglobal(:jl_filename, Ptr{UInt8})))
+        line = unsafe_load(cglobal(:jl_lineno, Cint))
+        frames[top] = Base.StackFrame(frames[top].func, Symbol(file), line)
+    end
+    return script_frames!(frames)
+end
+
+script_frames(backtrace::Vector) = script_frames!(stack_frames(backtrace))
+
+"Keep the frames from the innermost out to the last one of the user's."
+function script_frames!(frames::Vector{Base.StackFrame})
     resize!(frames, something(findlast(is_script_frame, frames), 0))
     own = (@__DIR__, dirname(pathof(Hooks)))
     return first(filter!(frame -> !(dirname(String(frame.file)) in own), frames), MAX_STACK_FRAMES)
@@ -17,13 +35,15 @@ function user_location(backtrace::Vector)
     return isempty(frames) ? nothing : @object(file = frames[1].file, line = frames[1].line)
 end
 
-function describe_stack(backtrace::Vector)
-    return collect_any(script_frames(backtrace)) do frame::Base.StackFrame
+describe_stack(backtrace::Vector) = describe_frames(script_frames(backtrace))
+
+function describe_frames(frames::Vector{Base.StackFrame})
+    return collect_any(frames) do frame::Base.StackFrame
         @object(name = source_name(frame.func), file = frame.file, line = frame.line, user = is_script_frame(frame))
     end
 end
 
-answer(::Val{:stack}, ::Session, ::Vector{String}) = describe_stack(backtrace())
+answer(::Val{:stack}, ::Session, ::Vector{String}) = describe_frames(running_frames())
 
 "The variables of the innermost user function on the stack, with their inferred types."
 function local_variables(session::Session, frames::Vector{Base.StackFrame})

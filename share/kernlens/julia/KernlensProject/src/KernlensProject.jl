@@ -35,6 +35,7 @@ end
 include("loading.jl")
 include("compiling.jl")
 include("launches.jl")
+include("kernel_lines.jl")
 include("driverless.jl")
 
 end

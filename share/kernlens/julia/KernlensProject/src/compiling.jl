@@ -44,6 +44,9 @@ function lowered_ir(runtime::Project, instance::MethodInstance, world::UInt)
         return_types = Pair{String,Any}[compiler.safe_name(code.specfunc) => code.ci.rettype
                                         for code in values(meta.compiled)
                                         if code.specfunc !== nothing]
+        # From 1.18 GPUCompiler brings a back end of its own, whose gaps kernlens does not know.
+        pkgversion(compiler) < v"1.18" || push!(llvm.metadata(ir)["kernlens.separate_back_end"],
+                                                llvm.MDNode([llvm.MDString("NVPTX")]))
         convert(Vector{UInt8}, ir), llvm.name(meta.entry), return_types
     end
 end

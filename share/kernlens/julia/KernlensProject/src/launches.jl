@@ -49,8 +49,11 @@ function judged_kernel(stack::Stack, @nospecialize(f::Any), @nospecialize(types:
     kernel = task_local_storage(() -> Hooks.compile(request), LAUNCH_OPTIONS, options)
     launch = Hooks.Launch(; kernel, values=[], blocks=(1, 1, 1), threads=(1, 1, 1), buffers=[])
     outcome = Hooks.launch(() -> Hooks.Outcome(; status=:completed), launch)
-    outcome.status === :completed &&
-        return invoke(cuda.cufunction, Tuple{Any,Any}, f, types; options...)
+    if kernel.valid
+        # Also when it will not run, since the back end and ptxas may still refuse it.
+        compiled = invoke(cuda.cufunction, Tuple{Any,Any}, f, types; options...)
+        outcome.status === :completed && return compiled
+    end
     # The driver reads only the parameters that a kernel declares, so any arguments may follow.
     stand_in = invoke(cuda.cufunction, Tuple{Any,Any}, idle, Tuple{})
     return cuda.HostKernel{Core.Typeof(f),types}(f, stand_in.fun, stand_in.state)

@@ -24,7 +24,9 @@ end
 
 "Attach to a loaded package if it is CUDA.jl's, and return why that is impossible, or `nothing`."
 function attach(runtime::Project, package::Base.PkgId)
-    package in CUDA_PACKAGES && haskey(Base.loaded_modules, package) || return nothing
+    haskey(Base.loaded_modules, package) || return nothing
+    package == PORTABLE_PACKAGE && keep_kernel_lines(Base.loaded_modules[package])
+    package in CUDA_PACKAGES || return nothing
     add_libraries(package)
     runtime.stack === nothing || return nothing
     cuda = Base.loaded_modules[package]
@@ -58,7 +60,7 @@ function Probe.answer(::Val{:prepare}, session::Session, words::Vector{String})
     runtime = session.runtime::Project
     runtime.capability = VersionNumber(divrem(parse(Int, filter(isdigit, words[1])), 10)...)
     push!(Base.package_callbacks, package::Base.PkgId -> meet(session, package))
-    for package in reverse(CUDA_PACKAGES)
+    for package in (PORTABLE_PACKAGE, reverse(CUDA_PACKAGES)...)
         problem = Base.invokelatest(attach, runtime, package)
         problem === nothing || return problem
     end
