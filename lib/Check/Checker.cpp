@@ -54,6 +54,10 @@ public:
     collect(kernel, true, occurrences);
     std::ranges::move(foldCascades(std::move(occurrences), loaded.julia && !input.facts),
                       std::back_inserter(evidence.cascades));
+    // In a module of several kernels, nothing tells whose they are.
+    if (evidence.cascades.empty() && loaded.kernels.size() == 1)
+      for (Symptom &symptom : checkUncalledStubs(loaded, input))
+        evidence.cascades.push_back({{std::move(symptom)}});
     evidence.hazards = traceHazards(kernel, evidence.cascades.empty());
     return evidence;
   }

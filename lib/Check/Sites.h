@@ -34,6 +34,11 @@ struct HazardSite {
 /// The invalid instructions of each function of the graph.
 std::vector<std::vector<Site>> findSites(const LoadedModule &loaded, const CallGraph &graph);
 
+// Stubs.cpp
+
+/// The `ccall`s that make a module invalid although its kernel no longer makes them.
+std::vector<Symptom> checkUncalledStubs(const LoadedModule &loaded, const IrInput &input);
+
 // Hazards.cpp
 
 /// The harmful instructions of each function of the graph, error paths included.

@@ -126,9 +126,15 @@ public:
       return partial;
     const std::size_t depth = std::ranges::find(found->last().lines, *found->last().userLine) -
                               found->last().lines.begin();
-    const Path &rest =
-        within(found->path.back().frame, position - 1 - std::min(depth, position - 1)).path;
+    const std::size_t start = position - 1 - std::min(depth, position - 1);
     Path path = found->path;
+    // A call may have a frame for its constant arguments beside the one that was compiled.
+    const Match *best = &within(path.back().frame, start);
+    if (path.size() > 1)
+      for (const int callee : kernel.statement(path[path.size() - 2]).callees)
+        if (const Match &other = within(callee, start); other.quality > best->quality)
+          best = &other;
+    const Path &rest = best->path;
     if (!rest.empty()) {
       path.pop_back();
       path.insert(path.end(), rest.begin(), rest.end());

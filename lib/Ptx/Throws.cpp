@@ -20,7 +20,7 @@ namespace {
 
 /// What IR that GPUCompiler lowered calls last in a throw.
 constexpr std::string_view signalFunction = "gpu_signal_exception";
-constexpr std::array throwFunctions{throwFunction, describeExceptionFunction, signalFunction};
+constexpr std::array throwFunctions{describeExceptionFunction, throwFunction, signalFunction};
 
 /// Instructions that inlining may add. Past it, traces end at a function that was not inlined.
 constexpr std::int64_t inliningBudget = 200'000;

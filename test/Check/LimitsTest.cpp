@@ -77,6 +77,17 @@ define ptx_kernel void @bad() {
   CHECK(faultsIn({.bytes = parts[1].text}) == faultsIn(input));
 }
 
+TEST_CASE("a ccall's stub makes a module invalid, although no kernel reaches it") {
+  CHECK(faultsIn(loweredJulia(R"(
+@jlplt_ijl_rethrow_12_got = global ptr @jlplt_ijl_rethrow_12
+define private void @jlplt_ijl_rethrow_12() {
+  ret void
+}
+define ptx_kernel void @k() {
+  ret void
+})")) == Lines{"unknown-function(ijl_rethrow) "});
+}
+
 TEST_CASE("what cannot be analysed is an Error, never a clean result") {
   CHECK_THROWS_WITH(analyseIr({}), ContainsSubstring("empty"));
   CHECK_THROWS_WITH(analyseIr(plainIr("define void @f() { ret void }")),

@@ -102,7 +102,7 @@ class Fix(Case):
         script = self.write("busy.jl", text)
         code, found = report("check", script, "--fix")
         self.assertEqual(code, 1)
-        self.assertIn("changed while it was being checked", found["inputs"][0]["stopped"]["message"])
+        self.assertIn("changed while it was being checked", found["inputs"][0]["stopped"])
         self.assertEqual(script.read_text().replace("# edited\n", ""), text)
 
 

@@ -75,8 +75,8 @@ uuid = "{solver}"
         code, found = self.check(script)
         stopped = found["inputs"][0]["stopped"]
         self.assertEqual(code, 2)
-        self.assertIn("Real is not a concrete type", str(stopped))
-        self.assertIn("a.jl:3", str(stopped))
+        self.assertIn("Real is not a concrete type", stopped)
+        self.assertEqual(found["inputs"][0]["stopped_at"]["line"], 3)
 
     def test_auto_takes_the_project_for_a_package_built_on_cuda_and_names_a_bad_version(self):
         runtime, why = self.stop(self.write_fake_cuda("4.4.1"))

@@ -19,7 +19,7 @@ class Rules(Case):
                 self.assertIn("```", page)
 
     def test_every_cause_has_a_fixture_that_expects_it(self):
-        causes = self.ids[:self.ids.index("dynamic-call")]
+        causes = self.ids[:self.ids.index("refused-operation")]
         self.assertEqual(len(causes), 28)
         for rule in causes:
             with self.subTest(rule):

@@ -58,7 +58,7 @@ class Warntype(Case):
 
     def test_the_ir_of_a_script_and_bare_ir(self):
         run("emit", "s.jl", "--as", "llvm", "-o", "ir", cwd=self.folder)
-        [module] = (self.folder / "ir").glob("step*.ll")
+        [module] = (self.folder / "ir").glob("*step*.ll")
         for arguments in (["s.jl", "--ir"], [module, "--julia", "absent"]):
             code, found = report("warntype", *arguments, cwd=self.folder)
             kernel = found["types"][0]
