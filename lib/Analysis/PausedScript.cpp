@@ -8,7 +8,8 @@ namespace kernlens {
 
 const std::vector<Frame> &PausedScript::stack() {
   if (!knownStack)
-    knownStack = decodeStack(*probe.ask({"stack"}).body);
+    knownStack =
+        decodeStack(*(wholeStack ? probe.ask({"stack", "all"}) : probe.ask({"stack"})).body);
   return *knownStack;
 }
 

@@ -9,7 +9,9 @@ namespace kernlens {
 /// Puts the rules' questions to the probe, during one pause.
 class PausedScript final : public Script {
 public:
-  PausedScript(Probe &probe, Sources &sources) : probe(probe), sources(sources) {}
+  /// The stack has the frames of Julia and of the runtime only if `wholeStack`, which is slow.
+  PausedScript(Probe &probe, Sources &sources, bool wholeStack)
+      : probe(probe), sources(sources), wholeStack(wholeStack) {}
 
   const std::vector<Frame> &stack() override;
   const std::vector<Variable> &variables() override;
@@ -21,6 +23,7 @@ public:
 private:
   Probe &probe;
   Sources &sources;
+  bool wholeStack;
   std::optional<std::vector<Frame>> knownStack;
   std::optional<std::vector<Variable>> knownVariables;
 };

@@ -121,7 +121,7 @@ private:
   Reply handle(ProbeMessage message) {
     const Json &event = *message.body;
     const std::string name = event.at("event");
-    PausedScript script(probe, report.sources);
+    PausedScript script(probe, report.sources, name == "scalar_indexing");
     refusalExplained &= name == "survived";
     if (name == "kernel")
       return {judge(decodeKernel(event), std::move(message.payload), script) ? "valid" : "invalid"};

@@ -7,6 +7,7 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -60,6 +61,16 @@ void renameForPtx(GlobalValue &value) {
     value.setName(isAlpha(name[0]) ? name : "k" + name);
 }
 
+/// Julia marks a callee's reads of its caller's stack as reads of constant memory. That holds only
+/// within the callee: an optimiser that looks across calls, as ours does, would drop the stores.
+void dropAliasingClaims(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function)) {
+      instruction.setAAMetadata(AAMDNodes());
+      instruction.setMetadata(LLVMContext::MD_invariant_load, nullptr);
+    }
+}
+
 void makePortable(Module &module) {
   StripDebugInfo(module);
   for (GlobalValue &value : module.global_values())
@@ -80,6 +91,8 @@ KernelCode prepareKernel(const LoadedModule &loaded, const Function &original) {
   function.setCallingConv(CallingConv::PTX_Kernel);
   function.setLinkage(GlobalValue::ExternalLinkage);
   keepOnly(*module, function);
+  if (loaded.julia)
+    dropAliasingClaims(*module);
   linkLibdevice(*module);
   keepOnly(*module, function);
 

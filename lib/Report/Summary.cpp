@@ -32,7 +32,9 @@ std::string verdict(const Report &report, bool whole) {
     return none + " in " + kernels;
   const bool ranScript =
       std::ranges::any_of(report.inputs, [](const Input &in) { return !in.runtime.empty(); });
-  return ranScript && report.suppressed == 0 ? "no kernel was launched" : none;
+  return ranScript && report.suppressed == 0
+             ? "no kernel was launched; `--kernel` checks one by its name"
+             : none;
 }
 
 /// What was not analysed.

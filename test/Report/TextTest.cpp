@@ -123,5 +123,5 @@ TEST_CASE("the summary says no errors only when everything was analysed") {
   CHECK(render(Report::stopped("a.jl", {"cannot read a.jl"}), {}) ==
         "stopped: cannot read a.jl\n\nincomplete: the input was not checked to its end\n");
   CHECK(summaryLine({.inputs = {{"a.jl", true, "builtin"}}}) ==
-        "no kernel was launched (built-in runtime)");
+        "no kernel was launched; `--kernel` checks one by its name (built-in runtime)");
 }

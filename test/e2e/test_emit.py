@@ -72,7 +72,10 @@ class Emit(harness.Case):
                 [24, "u32", ".phase"], [28, "i8", ".charge"]])
             self.assertEqual([array["name"] for array in launches["add_rows!"]["arrays"]],
                              ["out", "rows", "rows[1]", "rows[2]"])
-            self.assert_assembles(self.emit(self.folder / "bundle", "ptx"), "sm_80")
+            files = self.emit(self.folder / "bundle", "ptx")
+            self.assert_assembles(files, "sm_80")
+            (pair,) = [file for file in files if "pass_pair" in file.name]
+            self.assertIn("sqrt.", pair.read_text())
             shutil.rmtree(self.folder / "bundle")
 
 

@@ -60,6 +60,11 @@ function fill_captured(target, value)
 end
 fill_captured(CUDA.zeros(ComplexF32, 3, 2), 1f0 + 2f0im)
 
+# The pair reaches its callee through the caller's stack.
+@noinline product(pair) = pair[1] * pair[2]
+pass_pair!(x) = (x[threadIdx().x] = product((sqrt(x[threadIdx().x]), 3f0)); nothing)
+@cuda threads=4 pass_pair!(CuArray(Float32[1, 4, 9, 16]))
+
 x = CuArray(Float32[sin(k) for k in 1:300])
 halves = Float16.(x) .* Float16(3)
 precise = exp.(Float64.(x)) .+ sqrt.(abs.(x)) ./ 3

@@ -29,7 +29,9 @@ function script_modules!(modules::Vector{Module}, mod::Module)
     for name in own_names(mod)
         inner = known_value(global_type(GlobalRef(mod, name)))
         inner !== nothing && inner.value isa Module || continue
-        parentmodule(inner.value) === mod && !(inner.value in modules) && script_modules!(modules, inner.value)
+        # Main is the parent of Base, too.
+        parentmodule(inner.value) === mod && inner.value !== Base && !(inner.value in modules) &&
+            script_modules!(modules, inner.value)
     end
     return modules
 end
@@ -42,6 +44,10 @@ function module_named(session::Session, path::String)
     return foldl((outer, part) -> global_value(GlobalRef(outer, Symbol(part)))::Module, parts[2:end]; init=mod)
 end
 
+"The parts of Base from which kernels import names that are not exported."
+const BASE_MODULES = Module[Base, Base.Cartesian, Base.Checked, Base.FastMath, Base.Iterators,
+                            Base.MathConstants, Base.Threads]
+
 "The modules from which `name` could be imported: the script's, and what loaded packages export."
 function providers(session::Session, name::Symbol)
     device = device_module(session.runtime)
@@ -50,7 +56,8 @@ function providers(session::Session, name::Symbol)
         root !== device && !startswith(String(nameof(root)), "Kernlens") &&
             Base.isexported(root, name) && push!(modules, root)
     end
-    append!(modules, filter!(mod -> name in own_names(mod), script_modules!(Module[], session.main)))
+    owners = append!(script_modules!(Module[], session.main), BASE_MODULES)
+    append!(modules, filter!(mod -> name in own_names(mod), owners))
     # Every module sees Base's exports, which does not make it their provider.
     Base.isexported(Base, name) && return String[]
     return unique!(String[module_name(mod) for mod in modules if is_defined(GlobalRef(mod, name))])

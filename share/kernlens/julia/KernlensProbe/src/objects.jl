@@ -43,8 +43,8 @@ function collect_objects!(objects::Base.IdSet{Any}, @nospecialize(node::Any))
     return nothing
 end
 
-"Lowering needs the addresses of these to build boxes, whether or not the code mentions them."
-const ALWAYS_NAMED = Any[nothing, true, false, (), Nothing, Float32, Float64]
+"Lowering needs the addresses of these for boxes and throws, whether or not the code mentions them."
+const ALWAYS_NAMED = Any[nothing, true, false, (), Nothing, Float32, Float64, DivideError()]
 
 function mentioned_objects(emitted::Emitted)
     objects = Base.IdSet{Any}()

@@ -27,7 +27,7 @@ function send(link::Rehearsal, message::Message)
         root === nothing || push!(link.pending, ["inquire"], ["trial", "all"], ["trial"])
         root === nothing || append!(link.pending, [["frame", string(id)] for id in root:root+link.frames-1])
     end
-    event === :scalar_indexing && push!(link.pending, ["variables"])
+    event === :scalar_indexing && push!(link.pending, ["variables"], ["stack", "all"])
     push!(link.pending, event === :launch ? ["reply", "run"] : event === :kernel ? ["reply", "valid"] : ["reply"])
     return nothing
 end

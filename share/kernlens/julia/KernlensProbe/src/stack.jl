@@ -6,12 +6,24 @@ is_script_frame(frame::Base.StackFrame) = is_user_file(frame.file) && frame.line
 
 stack_frames(backtrace::Vector) = stacktrace(first(backtrace, 10MAX_STACK_FRAMES))
 
+"Whether a backtrace's entry lies in Julia's own libraries or in ours, and so is none of the user's."
+function is_in_library(@nospecialize(entry::Any))
+    found = Ref{NTuple{4,Ptr{UInt8}}}()
+    entry isa Ptr{Cvoid} && @ccall(dladdr(entry::Ptr{Cvoid}, found::Ptr{Cvoid})::Cint) != 0 ||
+        return false
+    file = unsafe_string(found[][1])
+    return startswith(file, OWN_PACKAGES[]) || startswith(file, joinpath(dirname(Sys.BINDIR), "lib"))
+end
+
+"Leaves out the entries whose debug information takes a tenth of a second to load."
+without_libraries(backtrace::Vector) = filter(!is_in_library, backtrace)
+
 """
-The script's frames at this moment. A top-level statement that is one macro call, such as CUDA.jl's
+The script's frames among those now running. A top-level statement that is one macro call, such as CUDA.jl's
 `@cuda`, carries only the macro's lines, so its place is taken from Julia's evaluator.
 """
-function running_frames()
-    frames = stack_frames(backtrace())
+function running_frames(entries::Vector)
+    frames = stack_frames(entries)
     top = findfirst(frame -> frame.func === Symbol("top-level scope"), frames)
     if top !== nothing && !is_script_frame(frames[top])
         file = unsafe_string(unsafe_load(cglobal(:jl_filename, Ptr{UInt8})))
@@ -31,7 +43,7 @@ function script_frames!(frames::Vector{Base.StackFrame})
 end
 
 function user_location(backtrace::Vector)
-    frames = filter!(is_script_frame, script_frames(backtrace))
+    frames = filter!(is_script_frame, script_frames(without_libraries(backtrace)))
     return isempty(frames) ? nothing : @object(file = frames[1].file, line = frames[1].line)
 end
 
@@ -43,7 +55,11 @@ function describe_frames(frames::Vector{Base.StackFrame})
     end
 end
 
-answer(::Val{:stack}, ::Session, ::Vector{String}) = describe_frames(running_frames())
+"The user's frames, or with the word `all` the libraries' too."
+function answer(::Val{:stack}, ::Session, words::Vector{String})
+    entries = isempty(words) ? without_libraries(backtrace()) : backtrace()
+    return describe_frames(running_frames(entries))
+end
 
 "The variables of the innermost user function on the stack, with their inferred types."
 function local_variables(session::Session, frames::Vector{Base.StackFrame})
@@ -74,7 +90,7 @@ end
 
 "The variables that the script may be using where it is now: its locals, then its globals."
 function answer(::Val{:variables}, session::Session, ::Vector{String})
-    found = local_variables(session, script_frames(backtrace()))
+    found = local_variables(session, script_frames(without_libraries(backtrace())))
     for mod in script_modules!(Module[], session.main), name in own_names(mod)
         ref = GlobalRef(mod, name)
         is_defined(ref) && push!(found, Pair{Symbol,Any}(name, typeof(global_value(ref))))
