@@ -33,15 +33,20 @@ Base.@kwdef mutable struct Inquiry
     visible::Union{Nothing,BitSet} = nothing
 end
 
+"Make suspects of the foreign methods that contend for `call`."
 function enlist(inquiry::Inquiry, contenders::Contenders, @nospecialize(call::Type), limit::Int)
     crowded = CC.findall(call, inquiry.overlay; limit) === nothing
     # In the order of definition, so that the method which tips a call over is the one to hide.
     ages = UInt[method.primary_world for method in contenders.intruders]
     for method in contenders.intruders[sortperm(ages)]
-        index = get!(() -> length(push!(inquiry.suspects, Suspect(method, call, true, nothing))),
-                     inquiry.indices, method)
+        index = get!(inquiry.indices, method) do
+            push!(inquiry.suspects, Suspect(method, call, true, nothing))
+            length(inquiry.suspects)
+        end
         suspect = inquiry.suspects[index]
-        suspect.crowded && !crowded || continue
+        if crowded || !suspect.crowded
+            continue
+        end
         rest = remaining_matches(contenders, push!(Base.IdSet{Method}(), method), 1)
         suspect.call, suspect.crowded = call, false
         suspect.displaced = rest === nothing || isempty(rest) ? nothing : rest[1].method
@@ -52,9 +57,12 @@ end
 "The contenders for a call, or `nothing` if no suspect is among them."
 function contenders_for(inquiry::Inquiry, @nospecialize(call::Type), limit::Int)
     body = Base.unwrap_unionall(call)
-    body isa DataType && !isempty(body.parameters) || return nothing
+    body isa DataType || return nothing
+    isempty(body.parameters) && return nothing
     F = body.parameters[1]
-    F isa Type && is_exact(F) && !Base.has_free_typevars(F) || return nothing
+    if !(F isa Type) || !is_exact(F) || Base.has_free_typevars(F)
+        return nothing
+    end
     if !haskey(inquiry.ranked, F)
         ranked = ranked_methods(F, inquiry.overlay)
         inquiry.ranked[F] = any(is_foreign, ranked) ? ranked : Method[]
@@ -67,7 +75,9 @@ function contenders_for(inquiry::Inquiry, @nospecialize(call::Type), limit::Int)
     return isempty(contenders.intruders) ? nothing : contenders
 end
 
-function find_visible(inquiry::Inquiry, contenders::Contenders, @nospecialize(call::Type), limit::Int)
+"Look up a call without the suspects that the current trial hides."
+function find_visible(inquiry::Inquiry, contenders::Contenders, @nospecialize(call::Type),
+                      limit::Int)
     original = CC.findall(call, inquiry.overlay; limit)
     inquiry.visible === nothing && return original
     hidden = Base.IdSet{Method}()
@@ -77,7 +87,9 @@ function find_visible(inquiry::Inquiry, contenders::Contenders, @nospecialize(ca
     isempty(hidden) && return original
     # Julia's own answer is exact, so it is kept wherever the hidden methods had no part in it.
     served = found_methods(original)
-    served === nothing || isempty(served) || any(in(hidden), served) || return original
+    if served !== nothing && !isempty(served) && !any(in(hidden), served)
+        return original
+    end
     remaining = remaining_matches(contenders, hidden, limit)
     remaining === nothing && return nothing
     # A call that nothing else can serve needs the method.
@@ -85,7 +97,10 @@ function find_visible(inquiry::Inquiry, contenders::Contenders, @nospecialize(ca
 end
 
 found_methods(::Nothing) = nothing
-found_methods(found::KernlensCompiler.Matches) = Method[match.method for match in lookup_result(found).matches]
+
+function found_methods(found::KernlensCompiler.Matches)
+    return Method[match.method for match in lookup_result(found).matches]
+end
 
 "The `lookup` of the interpreter in a trial."
 function (inquiry::Inquiry)(@nospecialize(call::Type), limit::Int, overlay::CC.OverlayMethodTable)
@@ -96,7 +111,9 @@ function (inquiry::Inquiry)(@nospecialize(call::Type), limit::Int, overlay::CC.O
     return found
 end
 
-"Whether the current trial would repeat an earlier one. With many methods of one function, most do."
+"""
+Whether the current trial would repeat an earlier one. With many methods of one function, most do.
+"""
 function repeats(inquiry::Inquiry, lookups::Vector{Lookup})
     for (; call, limit, methods) in lookups
         found = find_visible(inquiry, inquiry.contenders[call], call, limit)
@@ -118,14 +135,20 @@ in `same` the number of the compiled trial that it would repeat.
 """
 function answer(::Val{:trial}, session::Session, words::Vector{String})
     inquiry = session.inquiry::Inquiry
-    inquiry.visible = words == ["all"] ? nothing : BitSet(Int[parse(Int, word) + 1 for word in words])
+    if words == ["all"]
+        inquiry.visible = nothing
+    else
+        inquiry.visible = BitSet(Int[parse(Int, word) + 1 for word in words])
+    end
     for (index, lookups) in enumerate(inquiry.trials)
-        repeats(inquiry, lookups) && return @object(same = index - 1, suspects = length(inquiry.suspects))
+        if repeats(inquiry, lookups)
+            return @object(same = index - 1, suspects = length(inquiry.suspects))
+        end
     end
     push!(inquiry.trials, Lookup[])
     (; request) = inquiry
-    interp = Interpreter(request.method_table, Cache(); inquiry.overlay.world, request.always_inline,
-                         lookup=inquiry)
+    interp = Interpreter(request.method_table, Cache();
+                         inquiry.overlay.world, request.always_inline, lookup=inquiry)
     instance = KernlensCompiler.method_instance(request.signature, interp.world)::MethodInstance
     frame = KernlensCompiler.infer(interp, instance)::Frame
     emitted = KernlensCompiler.emit(interp, instance)

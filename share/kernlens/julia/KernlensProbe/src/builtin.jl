@@ -12,7 +12,8 @@ function device_method_table(runtime::Runtime)
     return global_value(GlobalRef(device_module(runtime), :method_table))::Core.MethodTable
 end
 
-function kernel_ir(@nospecialize(::Runtime), ::Request, interp::Interpreter, instance::MethodInstance)
+function kernel_ir(@nospecialize(::Runtime), ::Request, interp::Interpreter,
+                   instance::MethodInstance)
     emitted = KernlensCompiler.emit(interp, instance)
     return Message(@object(ir = describe_ir(emitted)), emitted.bitcode)
 end
@@ -21,9 +22,14 @@ end
 function lacks(::Builtin, mod::Module, name::Symbol)
     for source::Module in pushfirst!(ccall(:jl_module_usings, Any, (Any,), mod)::Vector{Any}, mod)
         path, list = pathof(Base.moduleroot(source)), GlobalRef(source, :UNSUPPORTED)
-        path !== nothing && startswith(path, OWN_PACKAGES[]) && is_defined(list) || continue
+        if path === nothing || !startswith(path, OWN_PACKAGES[]) || !is_defined(list)
+            continue
+        end
         exported = Base.invokelatest(get, global_value(list), name, nothing)
-        exported !== nothing && (exported || source === mod) && return true
+        exported === nothing && continue
+        if exported || source === mod
+            return true
+        end
     end
     return false
 end

@@ -9,8 +9,12 @@ struct Reader
     slots::Vector{Any}
 end
 
+"The id by which kernlens asks for a frame. It is given out on first use."
 function frame_id(session::Session, frame::Frame, interp::Interpreter)
-    return get!(() -> length(push!(session.frames, (frame, interp))), session.frame_ids, frame)
+    return get!(session.frame_ids, frame) do
+        push!(session.frames, (frame, interp))
+        length(session.frames)
+    end
 end
 
 function statement_type(frame::Frame, index::Int)
@@ -27,7 +31,8 @@ function operand_type(reader::Reader, @nospecialize(node::Any))
         return value isa TypeVar ? Any : Core.Const(value)
     end
     Meta.isexpr(node, :boundscheck) && return Bool
-    return node isa Expr ? Any : Core.Const(node isa QuoteNode ? node.value : node)
+    node isa Expr && return Any
+    return Core.Const(node isa QuoteNode ? node.value : node)
 end
 
 function describe_operand(reader::Reader, @nospecialize(node::Any))
@@ -38,26 +43,41 @@ function describe_operand(reader::Reader, @nospecialize(node::Any))
         return @object(kind = :variable, index = node.id - 1, type,
                        text = variable_name(reader.source.slotnames[node.id]))
     elseif node isa GlobalRef
-        binding = !is_defined(node) ? :undefined : element isa Core.Const ? :constant : :variable
+        binding = if !is_defined(node)
+            :undefined
+        elseif element isa Core.Const
+            :constant
+        else
+            :variable
+        end
         return @object(kind = :global, text = node.name, mod = module_name(node.mod), binding, type)
     end
-    return @object(kind = :literal, text = element isa Core.Const ? value_text(element.val) : "", type)
+    text = element isa Core.Const ? value_text(element.val) : ""
+    return @object(kind = :literal, text, type)
 end
 
 "The global that `M.name` reads, or `nothing` if the call is anything else."
 function qualified_global(reader::Reader, arguments::Vector{Any})
     length(arguments) == 3 || return nothing
     f, mod, name = (known_value(operand_type(reader, argument)) for argument in arguments)
-    f !== nothing && mod !== nothing && name !== nothing || return nothing
+    if f === nothing || mod === nothing || name === nothing
+        return nothing
+    end
     is_read = f.value === getproperty || f.value === getglobal || f.value === getfield
-    return is_read && mod.value isa Module && name.value isa Symbol ? GlobalRef(mod.value, name.value) : nothing
+    if is_read && mod.value isa Module && name.value isa Symbol
+        return GlobalRef(mod.value, name.value)
+    end
+    return nothing
 end
 
+"The name of the C function that a `ccall` targets; empty if it is not written out."
 function foreign_name(reader::Reader, @nospecialize(target::Any))
     target isa Core.SSAValue && return foreign_name(reader, reader.source.code[target.id])
     target isa QuoteNode && return foreign_name(reader, target.value)
     target isa Tuple && return foreign_name(reader, target[1])
-    Meta.isexpr(target, :call) && length(target.args) > 1 && return foreign_name(reader, target.args[2])
+    if Meta.isexpr(target, :call) && length(target.args) > 1
+        return foreign_name(reader, target.args[2])
+    end
     return target isa Union{Symbol,String} ? String(target) : ""
 end
 
@@ -65,12 +85,17 @@ end
 function classify(reader::Reader, @nospecialize(node::Any), index::Int)
     node isa Core.GotoNode && return :jump, Any[], @object(target = node.label - 1)
     node isa Core.GotoIfNot && return :branch, Any[node.cond], @object(target = node.dest - 1)
-    node isa Core.ReturnNode && return :return, isdefined(node, :val) ? Any[node.val] : Any[], @object()
+    if node isa Core.ReturnNode
+        returned = isdefined(node, :val) ? Any[node.val] : Any[]
+        return :return, returned, @object()
+    end
     node isa Core.NewvarNode && return :other, Any[node.slot], @object(callee = :newvar)
     @static if VERSION >= v"1.11"
         node isa Core.EnterNode && return :try, Any[], @object(target = node.catch_dest - 1)
     end
-    node isa Expr && node.head !== :static_parameter || return :read, Any[node], @object()
+    if !(node isa Expr) || node.head === :static_parameter
+        return :read, Any[node], @object()
+    end
     node.head === :enter && return :try, Any[], @object(target = node.args[1] - 1)
     node.head in (:new, :splatnew) && return :new, node.args, @object()
     if node.head === :foreigncall
@@ -96,8 +121,9 @@ function statement_lines(reader::Reader, index::Int)
         scopes
     end
     place(node::Any) = @object(file = node.file, line = node.line)
-    user = findlast(node -> node.line > 0 && is_user_file(node.file), nodes)
-    return @object(lines = collect_any(place, nodes), user_line = user === nothing ? nothing : place(nodes[user]))
+    user = findlast(node::Any -> node.line > 0 && is_user_file(node.file), nodes)
+    return @object(lines = collect_any(place, nodes),
+                   user_line = user === nothing ? nothing : place(nodes[user]))
 end
 
 "The index of the variable that a statement assigns, or `nothing`."
@@ -120,7 +146,9 @@ function describe_statement(reader::Reader, index::Int)
     end
     kind, arguments, facts = classify(reader, node, index)
     operands = Any[describe_operand(reader, argument) for argument in arguments::Vector{Any}]
-    assigns === nothing || (reader.slots[assigns+1] = element)
+    if assigns !== nothing
+        reader.slots[assigns+1] = element
+    end
     append!(facts, statement_lines(reader, index))
     return append!(facts, @object(kind, assigns, operands, type = describe_type(element),
                                   reached = reader.frame.statement_types[index] !== CC.NOT_FOUND))
@@ -130,7 +158,8 @@ function describe_frame(session::Session, frame::Frame, interp::Interpreter)
     method = frame.instance.def::Method
     source = CC.retrieve_code_info(frame.instance, interp.world)::CodeInfo
     reader = Reader(session, interp, frame, source, Any[Union{} for _ in source.slotnames])
-    overall = Any[slot <= method.nargs ? frame.slot_types[slot] : Union{} for slot in eachindex(reader.slots)]
+    overall = Any[slot <= method.nargs ? frame.slot_types[slot] : Union{}
+                  for slot in eachindex(reader.slots)]
     statements = Any[]
     for (block, state) in zip(CC.compute_basic_blocks(source.code).blocks, frame.block_states)
         for slot in eachindex(reader.slots)

@@ -4,17 +4,20 @@
 function home_package(mod::Module)
     package = package_of(mod)
     path = pathof(package)
-    path !== nothing && "ext" in last(splitpath(path), 3) || return package
+    is_extension = path !== nothing && "ext" in last(splitpath(path), 3)
+    is_extension || return package
     sources = joinpath(pkgdir(package), "src")
     roots = Base.loaded_modules_array()
-    index = findfirst(root -> dirname(something(pathof(root), "")) == sources, roots)
+    index = findfirst(root::Module -> dirname(something(pathof(root), "")) == sources, roots)
     return index === nothing ? package : roots[index]
 end
 
 "Whether a method extends another package's function, and is not part of Julia or the GPU stack."
 function is_foreign(method::Method)
     root = Base.moduleroot(method.module)
-    root === Main || !is_library_file(something(pathof(root), "")) || return false
+    if root !== Main && is_library_file(something(pathof(root), ""))
+        return false
+    end
     types = declared_types(method)
     callable = types[1] === typeof(Core.kwcall) && length(types) >= 3 ? types[3] : types[1]
     return !mentions_package(callable, home_package(method.module))
@@ -42,7 +45,9 @@ function ranked_methods(@nospecialize(F::Type), overlay::CC.OverlayMethodTable)
     ranked = overlays isa Vector ? Method[match.method for match in overlays] : Method[]
     for method in methods_of(F, overlay.world)
         push!(ranked, method)
-        while is_foreign(ranked[end]) && (older = overwritten_by(ranked[end])) !== nothing
+        while is_foreign(ranked[end])
+            older = overwritten_by(ranked[end])
+            older === nothing && break
             push!(ranked, older)
         end
     end
@@ -63,7 +68,9 @@ function Contenders(@nospecialize(call::Type), ranked::Vector{Method})
                                    method.sig)::Core.SimpleVector
         common === Union{} && continue
         push!(found.matches, Core.MethodMatch(common, parameters, method, call <: method.sig))
-        is_foreign(method) && is_intruder(method, call) && push!(found.intruders, method)
+        if is_foreign(method) && is_intruder(method, call)
+            push!(found.intruders, method)
+        end
     end
     return found
 end
@@ -79,23 +86,28 @@ end
 function remaining_matches(contenders::Contenders, hidden::Base.IdSet{Method}, limit::Int)
     remaining = Any[]
     for match in contenders.matches
-        match.method in hidden || any(winner -> shadows(winner.method, match), remaining) ||
-            push!(remaining, match)
+        is_out = match.method in hidden ||
+                 any(winner::Core.MethodMatch -> shadows(winner.method, match), remaining)
+        is_out || push!(remaining, match)
         0 <= limit < length(remaining) && return nothing
     end
     return remaining
 end
 
-lookup_result(found::KernlensCompiler.Matches) = found isa CC.MethodLookupResult ? found : found.matches
+"The matches in what `CC.findall` returns, which Julia 1.10 wraps."
+function lookup_result(found::KernlensCompiler.Matches)
+    return found isa CC.MethodLookupResult ? found : found.matches
+end
 
 "Matches in the form that `CC.findall` returns. Two that cover the call are an ambiguity."
 function as_lookup(matches::Vector{Any}, world::UInt)
-    ambiguous = count(match -> match.fully_covers::Bool, matches) > 1
+    ambiguous = count(match::Core.MethodMatch -> match.fully_covers::Bool, matches) > 1
     result = CC.MethodLookupResult(ambiguous ? Any[] : matches, CC.WorldRange(world, typemax(UInt)),
                                    ambiguous)
     @static if KernlensCompiler.INTEGRATED_CACHE
         return result
     else
-        return CC.MethodMatchResult(result, any(match -> isdefined(match.method, :external_mt), matches))
+        overlayed = any(match::Core.MethodMatch -> isdefined(match.method, :external_mt), matches)
+        return CC.MethodMatchResult(result, overlayed)
     end
 end

@@ -16,7 +16,10 @@ macro object(fields::Any...)
     return :(Object(Any[$(entries...)]))
 end
 
-Base.append!(object::Object, more::Object) = (append!(object.entries, more.entries); object)
+function Base.append!(object::Object, more::Object)
+    append!(object.entries, more.entries)
+    return object
+end
 
 "`Any[f(item) for item in items]`, in a form that inference follows and precompilation keeps."
 function collect_any(f::F, items::Any) where {F<:Function}
@@ -44,6 +47,17 @@ function write_json_string(io::IOBuffer, text::String)
     return nothing
 end
 
+"`nothing`, a Boolean or an integer as JSON."
+function scalar_json(@nospecialize(value::Any))
+    value === nothing && return "null"
+    # Julia has no compiled entry point for `string` of a number whose type is unknown here.
+    value isa Bool && return string(value)
+    value isa Int && return string(value)
+    value isa Int32 && return string(value)
+    value isa UInt && return string(value)
+    return string(value::Integer)::String
+end
+
 function write_json(io::IOBuffer, @nospecialize(value::Any))
     if value isa Object
         write(io, '{')
@@ -64,10 +78,7 @@ function write_json(io::IOBuffer, @nospecialize(value::Any))
     elseif value isa String || value isa Symbol || value isa SubString{String}
         write_json_string(io, String(value))
     else
-        # Julia has no compiled entry point for `string` of a number whose type is unknown here.
-        write(io, value === nothing ? "null" : value isa Bool ? string(value) :
-                  value isa Int ? string(value) : value isa Int32 ? string(value) :
-                  value isa UInt ? string(value) : string(value::Integer)::String)
+        write(io, scalar_json(value))
     end
     return nothing
 end

@@ -7,6 +7,7 @@ end
 
 argument_types(request::Request) = parameters_of(request.signature)
 
+"The kernel's call as the user would write it, without the context of KernelAbstractions."
 function call_text(request::Request)
     hidden = request.origin === :kernelabstractions ? 2 : 1
     shown = String[type_text(T) for T in argument_types(request)[min(hidden, end)+1:end]]
@@ -20,20 +21,30 @@ function describe_kernel(session::Session, request::Request, interp::Interpreter
     types = argument_types(request)
     method = instance === nothing ? nothing : instance.def::Method
     facts = @object(id = length(session.kernels) + 1, name = request.name, origin = request.origin,
-                    signature = call_text(request), arguments = describe_arguments(types, method, interp.world))
-    method === nothing && return append!(facts, @object(candidates = closest_methods(types, interp.world)))
+                    signature = call_text(request),
+                    arguments = describe_arguments(types, method, interp.world))
+    if method === nothing
+        return append!(facts, @object(candidates = closest_methods(types, interp.world)))
+    end
     unbound = Symbol[value.name for value in instance.sparam_vals if value isa TypeVar]
     append!(facts, @object(method = describe_method(method), unbound))
-    frame === nothing && return append!(facts, @object(generator = generator_failure(instance, interp.world)))
-    return append!(facts, @object(root = frame_id(session, frame, interp), returns = describe_type(frame.return_type)))
+    if frame === nothing
+        return append!(facts, @object(generator = generator_failure(instance, interp.world)))
+    end
+    return append!(facts, @object(root = frame_id(session, frame, interp),
+                                  returns = describe_type(frame.return_type)))
 end
 
+"Compile a kernel and get kernlens's verdict on it, unless an earlier verdict still holds."
 function judge(session::Session, request::Request)
     key = (request.signature, request.always_inline, request.fastmath)
     previous = get(session.latest, key, nothing)
-    previous !== nothing && previous.world == Base.get_world_counter() && return previous.kernel
+    if previous === nothing
+        pause(session, :compiling, @object(name = request.name, signature = call_text(request)))
+    elseif previous.world == Base.get_world_counter()
+        return previous.kernel
+    end
 
-    previous === nothing && pause(session, :compiling, @object(name = request.name, signature = call_text(request)))
     interp = interpreter_for(session, request)
     instance = KernlensCompiler.method_instance(request.signature, interp.world)
     frame = instance === nothing ? nothing : KernlensCompiler.infer(interp, instance)
@@ -53,7 +64,8 @@ function judge(session::Session, request::Request)
         frame = interp.cache.by_instance[instance]
     end
     facts = append!(describe_kernel(session, request, interp, instance, frame), ir.body)
-    id = length(push!(session.kernels, Judged(request, Hooks.Kernel(0, false), interp.world, frame)))
+    push!(session.kernels, Judged(request, Hooks.Kernel(0, false), interp.world, frame))
+    id = length(session.kernels)
     valid = pause(session, :kernel, facts, ir.payload) == ["valid"]
     instances = valid && frame !== nothing ? reachable_instances(frame, interp) : MethodInstance[]
     kernel = Hooks.Kernel(id, valid, instances)
@@ -61,7 +73,9 @@ function judge(session::Session, request::Request)
     return kernel
 end
 
-"Report an array operation that has no usable element type, with the call that computes an element."
+"""
+Report an array operation that has no usable element type, with the call that computes an element.
+"""
 function report_refusal(session::Session, request::Request, @nospecialize(result::Type))
     interp = interpreter_for(session, request)
     instance = KernlensCompiler.method_instance(request.signature, interp.world)

@@ -19,13 +19,21 @@ function quit()
     ccall(:_exit, Union{}, (Cint,), 0)
 end
 
+"Send or fill all of `bytes`. The process ends if kernlens has gone."
 function transfer(socket::Socket, bytes::Vector{UInt8}, sending::Bool)
     done = 0
     GC.@preserve bytes while done < length(bytes)
         start, left = pointer(bytes) + done, length(bytes) - done
-        count = sending ? @ccall(write(socket.descriptor::Cint, start::Ptr{UInt8}, left::Csize_t)::Cssize_t) :
-                @ccall(read(socket.descriptor::Cint, start::Ptr{UInt8}, left::Csize_t)::Cssize_t)
-        count > 0 ? done += count : count < 0 && Libc.errno() == Libc.EINTR || quit()
+        count = if sending
+            @ccall write(socket.descriptor::Cint, start::Ptr{UInt8}, left::Csize_t)::Cssize_t
+        else
+            @ccall read(socket.descriptor::Cint, start::Ptr{UInt8}, left::Csize_t)::Cssize_t
+        end
+        if count > 0
+            done += count
+        elseif count == 0 || Libc.errno() != Libc.EINTR
+            quit()
+        end
     end
     return bytes
 end
@@ -51,5 +59,6 @@ receive_size(socket::Socket) = reinterpret(Int, receive_bytes(socket, sizeof(Int
 
 "Receive a count, and that many words, each after its size."
 function receive(socket::Socket)
-    return String[String(receive_bytes(socket, receive_size(socket))) for _ in 1:receive_size(socket)]
+    count = receive_size(socket)
+    return String[String(receive_bytes(socket, receive_size(socket))) for _ in 1:count]
 end

@@ -10,14 +10,17 @@ const GPU_STACK = String[]
 
 "Whether a file is Julia's, kernlens's or the GPU stack's."
 function is_library_file(file::String)
-    isabspath(file) && !occursin("/share/julia/stdlib/", file) || return true
-    return startswith(file, OWN_PACKAGES[]) || any(folder -> startswith(file, folder), GPU_STACK)
+    if !isabspath(file) || occursin("/share/julia/stdlib/", file)
+        return true
+    end
+    startswith(file, OWN_PACKAGES[]) && return true
+    return any(folder::String -> startswith(file, folder), GPU_STACK)
 end
 
 "Whether a file is the user's: no library's, and not an installed package's."
 function is_user_file(file::String)
     is_library_file(file) && return false
-    return !any(depot -> startswith(file, joinpath(depot, "packages", "")), DEPOT_PATH)
+    return !any(depot::String -> startswith(file, joinpath(depot, "packages", "")), DEPOT_PATH)
 end
 
 is_user_file(file::Symbol) = is_user_file(String(file))
@@ -42,17 +45,21 @@ function package_of(mod::Module)
     return parent === mod || parent === Main ? mod : package_of(parent)
 end
 
+"Whether `T` involves one of the package's types. In a union, every member must."
 function mentions_package(@nospecialize(T::Any), package::Module)::Bool
     T isa UnionAll && return mentions_package(T.body, package)
     T isa TypeVar && return mentions_package(T.ub, package)
     T isa Union && return mentions_package(T.a, package) && mentions_package(T.b, package)
     T isa Core.TypeofVararg && return mentions_package(Base.unwrapva(T), package)
     T isa DataType || return false
-    return package_of(T.name.module) === package || any(p -> mentions_package(p, package), T.parameters)
+    package_of(T.name.module) === package && return true
+    return any(p::Any -> mentions_package(p, package), T.parameters)
 end
 
+"Whether a method commits type piracy: nothing in its signature belongs to its own package."
 function is_pirate(method::Method)
-    (is_library_file(String(method.file)) || isdefined(method, :external_mt)) && return false
+    is_library_file(String(method.file)) && return false
+    isdefined(method, :external_mt) && return false
     return !mentions_package(method.sig, package_of(method.module))
 end
 
@@ -74,7 +81,13 @@ function signature_text(method::Method)
     for index in 2:min(length(names), length(types))
         names[index] === :__ctx__ && continue
         T = Base.unwrapva(types[index])
-        declared = T === Any ? "" : "::" * (T isa TypeVar ? String(T.name) : type_text(T))
+        declared = if T === Any
+            ""
+        elseif T isa TypeVar
+            "::" * String(T.name)
+        else
+            "::" * type_text(T)
+        end
         dots = method.isva && index == length(names) ? "..." : ""
         push!(arguments, variable_name(names[index]) * declared * dots)
     end
@@ -93,8 +106,11 @@ end
 "How far a method is from taking `types`: the arguments that are missing, spare or of another type."
 function distance(method::Method, types::Vector{Any})
     declared = declared_types(method)
-    misses = method.isva ? max(length(declared) - 1 - length(types), 0) :
-             abs(length(declared) - length(types))
+    misses = if method.isva
+        max(length(declared) - 1 - length(types), 0)
+    else
+        abs(length(declared) - length(types))
+    end
     for index in 2:min(length(declared), length(types))
         expected = Base.rewrap_unionall(Base.unwrapva(declared[index]), method.sig)
         misses += typeintersect(expected, types[index]) === Union{}

@@ -1,4 +1,5 @@
-# Globals. From Julia 1.12 a binding belongs to a world, and the script's are newer than the probe's.
+# Globals. From Julia 1.12 a binding belongs to a world, and the script's are newer than the
+# probe's.
 
 is_defined(ref::GlobalRef) = Base.invokelatest(isdefined, ref.mod, ref.name)::Bool
 global_value(ref::GlobalRef) = Base.invokelatest(getglobal, ref.mod, ref.name)
@@ -12,13 +13,13 @@ end
 
 function own_names(mod::Module)
     found = Base.invokelatest(names, mod; all=true, imported=true)::Vector{Symbol}
-    return filter!(name -> !occursin('#', String(name)), found)
+    return filter!(name::Symbol -> !occursin('#', String(name)), found)
 end
 
 function visible_names(mod::Module)
     visible = own_names(mod)
     for used in ccall(:jl_module_usings, Any, (Any,), mod)::Vector{Any}
-        append!(visible, filter!(name -> Base.isexported(used, name), own_names(used)))
+        append!(visible, filter!(name::Symbol -> Base.isexported(used, name), own_names(used)))
     end
     return visible
 end
@@ -28,20 +29,32 @@ function script_modules!(modules::Vector{Module}, mod::Module)
     push!(modules, mod)
     for name in own_names(mod)
         inner = known_value(global_type(GlobalRef(mod, name)))
-        inner !== nothing && inner.value isa Module || continue
+        if inner === nothing || !(inner.value isa Module)
+            continue
+        end
         # Main is the parent of Base, too.
-        parentmodule(inner.value) === mod && inner.value !== Base && !(inner.value in modules) &&
+        is_submodule = parentmodule(inner.value) === mod && inner.value !== Base
+        if is_submodule && !(inner.value in modules)
             script_modules!(modules, inner.value)
+        end
     end
     return modules
 end
 
+"The module whose `module_name` is `path`."
 function module_named(session::Session, path::String)
     roots = Base.loaded_modules_array()
     parts = split(path, '.')
-    mod = parts[1] == String(nameof(Base.moduleroot(session.main))) ? Base.moduleroot(session.main) :
-          roots[findfirst(root -> String(nameof(root)) == parts[1], roots)]
-    return foldl((outer, part) -> global_value(GlobalRef(outer, Symbol(part)))::Module, parts[2:end]; init=mod)
+    script_root = Base.moduleroot(session.main)
+    mod = if parts[1] == String(nameof(script_root))
+        script_root
+    else
+        roots[findfirst(root::Module -> String(nameof(root)) == parts[1], roots)]
+    end
+    for part in parts[2:end]
+        mod = global_value(GlobalRef(mod, Symbol(part)))::Module
+    end
+    return mod
 end
 
 "The parts of Base from which kernels import names that are not exported."
@@ -53,20 +66,25 @@ function providers(session::Session, name::Symbol)
     device = device_module(session.runtime)
     modules = Module[device]
     for root in Base.loaded_modules_array()
-        root !== device && !startswith(String(nameof(root)), "Kernlens") &&
-            Base.isexported(root, name) && push!(modules, root)
+        is_ours = root === device || startswith(String(nameof(root)), "Kernlens")
+        if !is_ours && Base.isexported(root, name)
+            push!(modules, root)
+        end
     end
     owners = append!(script_modules!(Module[], session.main), BASE_MODULES)
-    append!(modules, filter!(mod -> name in own_names(mod), owners))
+    append!(modules, filter!(mod::Module -> name in own_names(mod), owners))
     # Every module sees Base's exports, which does not make it their provider.
     Base.isexported(Base, name) && return String[]
-    return unique!(String[module_name(mod) for mod in modules if is_defined(GlobalRef(mod, name))])
+    found = String[module_name(mod) for mod in modules if is_defined(GlobalRef(mod, name))]
+    return unique!(found)
 end
 
+"What could explain that the module `words[1]` lacks the name `words[2]`."
 function answer(::Val{:name}, session::Session, words::Vector{String})
     mod, name = module_named(session, words[1]), Symbol(words[2])
-    return @object(visible = filter!(other -> is_defined(GlobalRef(mod, other)), visible_names(mod)),
-                   providers = providers(session, name), unsupported = lacks(session.runtime, mod, name))
+    visible = filter!(other::Symbol -> is_defined(GlobalRef(mod, other)), visible_names(mod))
+    return @object(visible, providers = providers(session, name),
+                   unsupported = lacks(session.runtime, mod, name))
 end
 
 "The type of a global's present value."

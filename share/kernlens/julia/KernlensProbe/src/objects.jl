@@ -8,14 +8,19 @@ function binding_of(ref::GlobalRef)
     return binding == C_NULL ? nothing : unsafe_pointer_to_objref(binding)
 end
 
+"The kind and the name of an object."
 function object_identity(@nospecialize(object::Any))
     object isa Core.CodeInstance && return object_identity(object.def)
-    object isa MethodInstance && object.def isa Method && return :instance, method_name(object.def)
+    if object isa MethodInstance && object.def isa Method
+        return :instance, method_name(object.def)
+    end
     object isa Symbol && return :symbol, String(object)
     if object isa Core.Binding
         return :binding, string(module_name(object.globalref.mod), '.', object.globalref.name)
     end
-    return object isa Type ? :type : object isa Function ? :function : :value, value_text(object)
+    object isa Type && return :type, value_text(object)
+    object isa Function && return :function, value_text(object)
+    return :value, value_text(object)
 end
 
 function describe_object(@nospecialize(object::Any), llvm_name::String)
@@ -24,17 +29,23 @@ function describe_object(@nospecialize(object::Any), llvm_name::String)
     return @object(kind, name, type = type_text(T), llvm_name, address = address_of(object))
 end
 
+"Add the objects that a statement or operand of typed code mentions."
 function collect_objects!(objects::Base.IdSet{Any}, @nospecialize(node::Any))
     if node isa Expr
-        foreach(argument -> collect_objects!(objects, argument), node.args)
+        foreach(argument::Any -> collect_objects!(objects, argument), node.args)
     elseif node isa GlobalRef
         push!(objects, node.name, node.mod, binding_of(node))
         constant = known_value(global_type(node))
         constant === nothing || push!(objects, constant.value)
         # An imported name is read through its owner's binding.
-        is_defined(node) && push!(objects, binding_of(GlobalRef(Base.binding_module(node.mod, node.name), node.name)))
+        if is_defined(node)
+            owner = Base.binding_module(node.mod, node.name)
+            push!(objects, binding_of(GlobalRef(owner, node.name)))
+        end
     elseif node isa Core.PhiNode
-        foreach(i -> isassigned(node.values, i) && collect_objects!(objects, node.values[i]), eachindex(node.values))
+        for index in eachindex(node.values)
+            isassigned(node.values, index) && collect_objects!(objects, node.values[index])
+        end
     elseif node isa Core.ReturnNode || node isa Core.PiNode
         isdefined(node, :val) && collect_objects!(objects, node.val)
     elseif !(node isa Union{Core.SSAValue,Core.Argument,Core.GotoNode,Core.GotoIfNot})
@@ -43,18 +54,22 @@ function collect_objects!(objects::Base.IdSet{Any}, @nospecialize(node::Any))
     return nothing
 end
 
-"Lowering needs the addresses of these for boxes and throws, whether or not the code mentions them."
+"""
+Lowering needs the addresses of these for boxes and throws, whether or not the code mentions them.
+"""
 const ALWAYS_NAMED = Any[nothing, true, false, (), Nothing, Float32, Float64, DivideError()]
 
 function mentioned_objects(emitted::Emitted)
     objects = Base.IdSet{Any}()
     push!(objects, ALWAYS_NAMED...)
     for (; source) in emitted.functions
-        foreach(statement -> collect_objects!(objects, statement), source.code)
-        for element in Iterators.flatten((source.ssavaluetypes::Vector{Any}, something(source.slottypes, Any[])))
+        foreach(statement::Any -> collect_objects!(objects, statement), source.code)
+        value_types = source.ssavaluetypes::Vector{Any}
+        slot_types = something(source.slottypes, Any[])
+        for element in Iterators.flatten((value_types, slot_types))
             constant = known_value(element)
             constant === nothing || push!(objects, constant.value)
-            foreach(T -> push!(objects, T), Base.uniontypes(plain_type(element)))
+            foreach(T::Any -> push!(objects, T), Base.uniontypes(plain_type(element)))
         end
     end
     return objects
@@ -62,10 +77,12 @@ end
 
 function describe_objects(emitted::Emitted)
     @static if VERSION >= v"1.12"
-        append!(collect_any(entry -> describe_object(entry.second, entry.first), emitted.globals),
-                collect_any(object -> describe_object(object, ""), ALWAYS_NAMED))
+        named = collect_any(emitted.globals) do entry::Pair{String,Any}
+            describe_object(entry.second, entry.first)
+        end
+        append!(named, collect_any(object::Any -> describe_object(object, ""), ALWAYS_NAMED))
     else
-        collect_any(object -> describe_object(object, ""), mentioned_objects(emitted))
+        collect_any(object::Any -> describe_object(object, ""), mentioned_objects(emitted))
     end
 end
 

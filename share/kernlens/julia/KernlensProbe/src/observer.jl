@@ -26,7 +26,10 @@ end
 Carry out kernlens's reply to a launch.
 """
 execute(::Val{:run}, ::Session, @nospecialize(run::Any), ::Hooks.Launch) = Base.invokelatest(run)
-execute(::Val{:skip}, ::Session, @nospecialize(::Any), ::Hooks.Launch) = Hooks.Outcome(; status=:skipped)
+
+function execute(::Val{:skip}, ::Session, @nospecialize(::Any), ::Hooks.Launch)
+    return Hooks.Outcome(; status=:skipped)
+end
 
 function offer_launch(session::Session, @nospecialize(run::Any), launch::Hooks.Launch)
     kernel = launch.kernel.id
@@ -34,14 +37,16 @@ function offer_launch(session::Session, @nospecialize(run::Any), launch::Hooks.L
     outcome = execute(Val(Symbol(mode)), session, run, launch)::Hooks.Outcome
     if outcome.status !== :completed
         session.stale = true
-        pause(session, :unfinished, @object(kernel, status = outcome.status, reason = outcome.reason))
+        facts = @object(kernel, status = outcome.status, reason = outcome.reason)
+        pause(session, :unfinished, facts)
     end
     return outcome
 end
 
 function report_fault(session::Session, fault::Hooks.DeviceFault)
-    pause(session, :fault, @object(kind = fault.kind, message = fault.message, thread = fault.thread,
-                                   block = fault.block, trace = describe_stack(fault.backtrace)))
+    facts = @object(kind = fault.kind, message = fault.message, thread = fault.thread,
+                    block = fault.block, trace = describe_stack(fault.backtrace))
+    pause(session, :fault, facts)
     return nothing
 end
 
@@ -49,7 +54,8 @@ end
 function report_scalar_indexing(session::Session, operation::Symbol)
     site = zero(UInt)
     for entry in backtrace()
-        site = hash(entry isa Ptr{Cvoid} ? UInt(entry) : objectid(entry.code) + entry.stmt % UInt, site)
+        address = entry isa Ptr{Cvoid} ? UInt(entry) : objectid(entry.code) + entry.stmt % UInt
+        site = hash(address, site)
     end
     site in session.scalar_sites && return nothing
     push!(session.scalar_sites, site)

@@ -39,8 +39,10 @@ is_pointer(@nospecialize(T::Type)) = isprimitivetype(T) && (T <: Ref || nameof(T
 address_in(@nospecialize(pointer::Any)) = only(reinterpret(UInt, argument_bytes(pointer)))
 
 function has_pointers(@nospecialize(T::Type))
-    isconcretetype(T) && !ismutabletype(T) || return false
-    return is_pointer(T) || any(index -> has_pointers(fieldtype(T, index)), 1:fieldcount(T))
+    if !isconcretetype(T) || ismutabletype(T)
+        return false
+    end
+    return is_pointer(T) || any(index::Int -> has_pointers(fieldtype(T, index)), 1:fieldcount(T))
 end
 
 "The index of the buffer that `address` points into, or else just past, and the offset in it."
@@ -59,7 +61,14 @@ field_suffix(field::Symbol) = ".$field"
 function scalar_name(@nospecialize(T::Type))
     T === Bool && return "bool"
     nameof(T) === :BFloat16 && return "bf16"
-    return string(T <: Base.IEEEFloat ? 'f' : T <: Signed ? 'i' : 'u', 8 * sizeof(T))
+    prefix = if T <: Base.IEEEFloat
+        'f'
+    elseif T <: Signed
+        'i'
+    else
+        'u'
+    end
+    return string(prefix, 8 * sizeof(T))
 end
 
 "Add the numbers in a `T`. Pointers are left out, since the GPU's differ from the CPU's."
@@ -68,8 +77,9 @@ function add_fields!(fields::Vector{Any}, @nospecialize(T::Type), offset::Int, p
         # Of a union within a struct, only the byte that says what it holds has a fixed meaning.
         push!(fields, Any[offset+Base.uniontype_layout(T)[2], "u8", path])
     elseif isprimitivetype(T)
-        is_pointer(T) || !ispow2(sizeof(T)) || sizeof(T) > 16 ||
+        if !is_pointer(T) && ispow2(sizeof(T)) && sizeof(T) <= 16
             push!(fields, Any[offset, scalar_name(T), path])
+        end
     elseif isconcretetype(T) && !ismutabletype(T)
         for index in 1:fieldcount(T)
             add_fields!(fields, fieldtype(T, index), offset + Int(fieldoffset(T, index)),
@@ -83,7 +93,8 @@ end
 function add_array!(recording::Recording, place::Place, address::UInt, @nospecialize(T::Type),
                     dims::Vector{Int}, maxsize::Int)
     found = find_buffer(recording, address)
-    (found === nothing || (address, T, dims) in recording.seen) && return nothing
+    found === nothing && return nothing
+    (address, T, dims) in recording.seen && return nothing
     push!(recording.seen, (address, T, dims))
     index, offset = found
     size, count = Int(Base.aligned_sizeof(T)), prod(dims)
@@ -127,9 +138,10 @@ function scan!(recording::Recording, @nospecialize(value::Any), place::Place)
         room = relocate!(recording, place, address_in(value))
         element = T.parameters[1]
         # A bare pointer is taken for a vector that runs to the end of its buffer.
-        isbitstype(element) && sizeof(element) > 0 &&
+        if isbitstype(element) && sizeof(element) > 0
             add_array!(recording, place, address_in(value), element,
                        [room ÷ Int(Base.aligned_sizeof(element))], room)
+        end
     else
         for index in 1:fieldcount(T)
             scan!(recording, getfield(value, index),
@@ -168,17 +180,22 @@ end
 "Run the launch on the CPU, and send it with its buffers as they were before and after."
 function execute(::Val{:record}, session::Session, @nospecialize(run::Any), launch::Hooks.Launch)
     # No GPU takes such a shape, which the executor reports.
-    all(in(1:typemax(UInt32)), (launch.blocks..., launch.threads..., launch.shmem + 1)) ||
+    if !all(in(1:typemax(UInt32)), (launch.blocks..., launch.threads..., launch.shmem + 1))
         return execute(Val(:run), session, run, launch)
+    end
     stored_pointers = Vector{Any}[Any[] for _ in launch.buffers]
     recording = Recording(launch.buffers, stored_pointers, Any[], Set{Any}(), UInt8[])
     arguments = record_arguments!(recording, session.kernels[launch.kernel.id], launch.values)
     buffers = Object[@object(bytes = store!(recording, buffer), relocations)
                      for (buffer, relocations) in zip(launch.buffers, stored_pointers)]
     outcome = execute(Val(:run), session, run, launch)::Hooks.Outcome
-    missing_reference = outcome.status === :completed ? "" :
-                        outcome.status === :faulted ? "it faulted on the CPU" :
-                        "it was not run on the CPU because $(outcome.reason)"
+    missing_reference = if outcome.status === :completed
+        ""
+    elseif outcome.status === :faulted
+        "it faulted on the CPU"
+    else
+        "it was not run on the CPU because $(outcome.reason)"
+    end
     if outcome.status === :completed
         for (entry, buffer) in zip(buffers, launch.buffers)
             append!(entry, @object(expected = store!(recording, buffer)))

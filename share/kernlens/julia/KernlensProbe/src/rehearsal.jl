@@ -9,26 +9,36 @@ mutable struct Rehearsal <: Link
 end
 
 function field_of(object::Object, key::Symbol)
-    index = findfirst(entry -> entry === key, object.entries[1:2:end])
+    index = findfirst(entry::Any -> entry === key, object.entries[1:2:end])
     return index === nothing ? nothing : object.entries[2index]
 end
 
 function send(link::Rehearsal, message::Message)
     text = String(encode(message)[2sizeof(Int)+1:end])
-    failed = any(key -> field_of(message.body, key) !== nothing, (:error, :failure)) ||
-             field_of(message.body, :event) === :end && field_of(message.body, :stop) !== nothing
-    failed && error("a precompile workload failed: $text")
     event = field_of(message.body, :event)
+    failed = any(key::Symbol -> field_of(message.body, key) !== nothing, (:error, :failure))
+    stopped = event === :end && field_of(message.body, :stop) !== nothing
+    if failed || stopped
+        error("a precompile workload failed: $text")
+    end
     event === nothing && return nothing
     if event === :kernel
         scope = module_name(link.session.main)
-        push!(link.pending, ["stack"], ["files"], ["syntax", SAMPLE_SCRIPT], ["name", scope, "absent"], ["global", scope, "eval"])
+        push!(link.pending, ["stack"], ["files"], ["syntax", SAMPLE_SCRIPT],
+              ["name", scope, "absent"], ["global", scope, "eval"])
         root = field_of(message.body, :root)
-        root === nothing || push!(link.pending, ["inquire"], ["trial", "all"], ["trial"])
-        root === nothing || append!(link.pending, [["frame", string(id)] for id in root:root+link.frames-1])
+        if root !== nothing
+            push!(link.pending, ["inquire"], ["trial", "all"], ["trial"])
+            append!(link.pending, [["frame", string(id)] for id in root:root+link.frames-1])
+        end
+        push!(link.pending, ["reply", "valid"])
+    elseif event === :launch
+        push!(link.pending, ["reply", "run"])
+    elseif event === :scalar_indexing
+        push!(link.pending, ["variables"], ["stack", "all"], ["reply"])
+    else
+        push!(link.pending, ["reply"])
     end
-    event === :scalar_indexing && push!(link.pending, ["variables"], ["stack", "all"])
-    push!(link.pending, event === :launch ? ["reply", "run"] : event === :kernel ? ["reply", "valid"] : ["reply"])
     return nothing
 end
 
@@ -72,8 +82,10 @@ function faulty(out, lens, pick)
 end
 for types in ((typeof(faulty), Vector{Float32}, Lens, typeof(let k = [1]; x -> k[x] end)),
               (typeof(faulty), String), (typeof(Samples.unstable), Vector{Float32}, Int))
-    request = Hooks.Request(; signature=Tuple{types...}, name="f", origin=:cuda, method_table=Samples.TABLE)
-    launch = Hooks.Launch(; kernel=Hooks.compile(request), values=[], blocks=(1, 1, 1), threads=(1, 1, 1), buffers=[])
+    request = Hooks.Request(; signature=Tuple{types...}, name="f", origin=:cuda,
+                            method_table=Samples.TABLE)
+    launch = Hooks.Launch(; kernel=Hooks.compile(request), values=[], blocks=(1, 1, 1),
+                          threads=(1, 1, 1), buffers=[])
     Hooks.launch(() -> Hooks.Outcome(; status=:skipped), launch)
 end
 Hooks.device_fault(Hooks.DeviceFault(; kind=:exception, message="", backtrace=backtrace()))

@@ -5,7 +5,10 @@ struct NoInput <: IO
     session::Session
 end
 
-stop_reading(input::NoInput) = Base.invoke_in_world(input.session.world, abandon, input.session, :stdin)
+function stop_reading(input::NoInput)
+    return Base.invoke_in_world(input.session.world, abandon, input.session, :stdin)
+end
+
 Base.eof(input::NoInput) = stop_reading(input)
 Base.read(input::NoInput, ::Type{UInt8}) = stop_reading(input)
 
@@ -18,41 +21,58 @@ end
 function describe_syntax_error(error::Meta.ParseError, file::String)
     detail = error.detail
     detail isa Base.JuliaSyntax.ParseError || return @object(kind = :syntax, message = error.msg)
-    diagnostic = detail.diagnostics[something(findfirst(d -> d.level === :error, detail.diagnostics), 1)]
+    first_error = findfirst(detail.diagnostics) do candidate::Base.JuliaSyntax.Diagnostic
+        candidate.level === :error
+    end
+    diagnostic = detail.diagnostics[something(first_error, 1)]
     line, column = Base.JuliaSyntax.source_location(detail.source, diagnostic.first_byte)
-    return @object(kind = :syntax, message = diagnostic.message, location = @object(file, line, column))
+    location = @object(file, line, column)
+    return @object(kind = :syntax, message = diagnostic.message, location)
 end
 
 "The module in which an `UndefVarError` looked. Julia 1.10 does not record it."
 function searched_modules(session::Session, error::UndefVarError)
-    hasfield(UndefVarError, :scope) && isdefined(error, :scope) && error.scope isa Module && return Module[error.scope]
+    if hasfield(UndefVarError, :scope) && isdefined(error, :scope) && error.scope isa Module
+        return Module[error.scope]
+    end
     return script_modules!(Module[device_module(session.runtime)], session.main)
 end
 
-function describe_stop(session::Session, @nospecialize(exception::Any), backtrace::Vector, top::LineNumberNode)
+"Why the top-level statement at `top` threw, and where."
+function describe_stop(session::Session, @nospecialize(exception::Any), backtrace::Vector,
+                       top::LineNumberNode)
     while exception isa LoadError
         top, exception = LineNumberNode(exception.line, exception.file), exception.error
     end
     exception isa Meta.ParseError && return describe_syntax_error(exception, String(top.file))
     location = something(user_location(backtrace), @object(file = top.file, line = top.line))
-    exception isa Hooks.Refusal && return @object(kind = :refusal, message = exception.message, location)
-    exception isa Hooks.Unsupported && return @object(kind = :unsupported, message = exception.feature, location)
-    if exception isa UndefVarError &&
-       any(mod -> lacks(session.runtime, mod, exception.var), searched_modules(session, exception))
-        return @object(kind = :unsupported, message = "`$(exception.var)`", location)
+    if exception isa Hooks.Refusal
+        return @object(kind = :refusal, message = exception.message, location)
+    elseif exception isa Hooks.Unsupported
+        return @object(kind = :unsupported, message = exception.feature, location)
+    end
+    if exception isa UndefVarError
+        searched = searched_modules(session, exception)
+        if any(mod::Module -> lacks(session.runtime, mod, exception.var), searched)
+            return @object(kind = :unsupported, message = "`$(exception.var)`", location)
+        end
     end
     return @object(kind = :exception, message = first_line(describe_exception(exception)), location)
 end
 
 function is_assertion(@nospecialize(statement::Any))
-    return Meta.isexpr(statement, :macrocall) && statement.args[1] in (Symbol("@assert"), Symbol("@test"))
+    Meta.isexpr(statement, :macrocall) || return false
+    return statement.args[1] in (Symbol("@assert"), Symbol("@test"))
 end
 
 "Run the script's statements, and return why it stopped, or `nothing` if it reached its end."
 function run_statements(session::Session, path::String, text::String)
     line = LineNumberNode(1, path)
     for statement in Meta.parseall(text; filename=path).args
-        statement isa LineNumberNode && (line = statement; continue)
+        if statement isa LineNumberNode
+            line = statement
+            continue
+        end
         try
             Core.eval(session.main, Expr(:toplevel, line, statement))
         catch exception
@@ -61,7 +81,8 @@ function run_statements(session::Session, path::String, text::String)
             # An assertion about results that were never computed fails, and nothing depends on it.
             # Past a refusal, which is reported already, there may be more kernels to check.
             refused = exception isa Hooks.Refusal
-            refused || session.stale && is_assertion(statement) || return stop
+            survives = refused || (session.stale && is_assertion(statement))
+            survives || return stop
             session.stale = true
             pause(session, :survived, @object(stop))
         end
@@ -74,9 +95,13 @@ function include_from_buffers(buffers::Dict{String,String})
     @eval function Base._include(mapexpr::Function, mod::Module, relative::String)
         previous = Base.source_path(nothing)
         path = previous === nothing ? abspath(relative) : normpath(dirname(previous), relative)
-        haskey($buffers, path) || return @invoke Base._include(mapexpr::Function, mod::Module, relative::AbstractString)
-        foreach(callback -> Base.invokelatest(callback, mod, path), Base.include_callbacks)
-        return task_local_storage(() -> include_string(mapexpr, mod, $buffers[path], path), :SOURCE_PATH, path)
+        if !haskey($buffers, path)
+            return @invoke Base._include(mapexpr::Function, mod::Module, relative::AbstractString)
+        end
+        foreach(callback::Any -> Base.invokelatest(callback, mod, path), Base.include_callbacks)
+        return task_local_storage(:SOURCE_PATH, path) do
+            include_string(mapexpr, mod, $buffers[path], path)
+        end
     end
     return nothing
 end
@@ -86,7 +111,8 @@ function run_script(session::Session, path::String)
     length(session.buffers) > 1 && include_from_buffers(session.buffers)
     task_local_storage(:SOURCE_PATH, path)
     Hooks.OBSERVER[] = session
-    reply = pause(session, :end, @object(stop = run_statements(session, path, session.buffers[path])))
+    stop = run_statements(session, path, session.buffers[path])
+    reply = pause(session, :end, @object(stop))
     while !isempty(reply)
         reply = pause(session, :declared, @object(problem = check_declared(session, reply)))
     end
@@ -126,7 +152,8 @@ function main()
     path = only(pause(session, :ready, @object()))
     setglobal!(Base, :PROGRAM_FILE, path)
     setglobal!(Base, :stdin, NoInput(session))
-    push!(Base.include_callbacks, (::Module, file::String) -> is_user_file(file) && push!(session.files, file))
+    note_file = (::Module, file::String) -> is_user_file(file) && push!(session.files, file)
+    push!(Base.include_callbacks, note_file)
     atexit(() -> Base.invoke_in_world(session.world, abandon, session, :exit))
     run_script(session, path)
     quit()

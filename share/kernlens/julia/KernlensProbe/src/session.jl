@@ -66,8 +66,8 @@ function respond(session::Session, words::Vector{String})
     catch exception
         return Message(@object(error = describe_exception(exception)))
     end
-    return result isa Message ? Message(@object(answer = result.body), result.payload) :
-           Message(@object(answer = result))
+    result isa Message && return Message(@object(answer = result.body), result.payload)
+    return Message(@object(answer = result))
 end
 
 "Report an event, answer questions until kernlens replies, and return the words of the reply."

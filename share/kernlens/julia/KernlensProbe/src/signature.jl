@@ -2,15 +2,20 @@
 
 const MAX_FIELD_DEPTH = 24
 
+"How a `T` reaches a kernel, as an argument or as a field of one."
 function part_kind(@nospecialize(T::Any), is_field::Bool)
     isbitstype(T) && return :bits
     T === Core.Box && return :box
-    T !== Union{} && T <: Type && return is_field ? :type : :bits
+    if T !== Union{} && T <: Type
+        return is_field ? :type : :bits
+    end
     isconcretetype(T) || return :abstract
     T <: Array && return :host_array
     T.name.name === :CuArray && return :device_array
-    ismutabletype(T) && return !is_field && T === Symbol ? :bits : :mutable
-    return is_closure(T) ? :closure : T <: Union{Tuple,NamedTuple} ? :tuple : :struct
+    T === Symbol && !is_field && return :bits
+    ismutabletype(T) && return :mutable
+    is_closure(T) && return :closure
+    return T <: Union{Tuple,NamedTuple} ? :tuple : :struct
 end
 
 function closure_location(T::DataType, world::UInt)
@@ -18,13 +23,15 @@ function closure_location(T::DataType, world::UInt)
     return isempty(methods) ? nothing : @object(file = methods[1].file, line = methods[1].line)
 end
 
+"Whether a method of `Adapt.adapt_structure` other than the fallback takes a `T`."
 function has_adapt_rule(T::DataType, world::UInt)
     for root in Base.loaded_modules_array()
         nameof(root) === :Adapt || continue
         rule = typeof(global_value(GlobalRef(root, :adapt_structure)))
         return any(methods_of(rule, world)) do method::Method
             types = declared_types(method)
-            length(types) == 3 && types[3] !== Any && T <: Base.rewrap_unionall(types[3], method.sig)
+            is_specific = length(types) == 3 && types[3] !== Any
+            is_specific && T <: Base.rewrap_unionall(types[3], method.sig)
         end
     end
     return false
@@ -36,8 +43,8 @@ function describe_part(name::String, @nospecialize(T::Any), world::UInt, depth::
     if kind in (:closure, :tuple, :struct) && depth < MAX_FIELD_DEPTH
         for index in 1:fieldcount(T)
             field = fieldtype(T, index)
-            isbitstype(field) ||
-                push!(parts, describe_part(string(fieldname(T, index)), field, world, depth + 1))
+            isbitstype(field) && continue
+            push!(parts, describe_part(string(fieldname(T, index)), field, world, depth + 1))
         end
     end
     return @object(kind, name, type = describe_type(T), user = is_user_type(T), parts,
@@ -48,13 +55,16 @@ end
 function mentions_slot(@nospecialize(node::Any), slot::Int)::Bool
     node isa Core.SlotNumber && return node.id == slot
     node isa Core.GotoIfNot && return mentions_slot(node.cond, slot)
-    return node isa Expr && any(argument -> mentions_slot(argument, slot), node.args)
+    return node isa Expr && any(argument::Any -> mentions_slot(argument, slot), node.args)
 end
 
+"Whether a method mentions its argument at `index`. Without source to read, it is taken to."
 function is_used(method::Union{Nothing,Method}, index::Int)
-    method !== nothing && isdefined(method, :source) && !isdefined(method, :generator) || return true
+    if method === nothing || !isdefined(method, :source) || isdefined(method, :generator)
+        return true
+    end
     slot = min(index, Int(method.nargs))
-    return any(statement -> mentions_slot(statement, slot), Base.uncompressed_ir(method).code)
+    return any(statement::Any -> mentions_slot(statement, slot), Base.uncompressed_ir(method).code)
 end
 
 function describe_arguments(types::Vector{Any}, method::Union{Nothing,Method}, world::UInt)

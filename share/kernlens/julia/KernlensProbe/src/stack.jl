@@ -6,25 +6,29 @@ is_script_frame(frame::Base.StackFrame) = is_user_file(frame.file) && frame.line
 
 stack_frames(backtrace::Vector) = stacktrace(first(backtrace, 10MAX_STACK_FRAMES))
 
-"Whether a backtrace's entry lies in Julia's own libraries or in ours, and so is none of the user's."
+"""
+Whether a backtrace's entry lies in Julia's own libraries or in ours, and so is none of the user's.
+"""
 function is_in_library(@nospecialize(entry::Any))
     found = Ref{NTuple{4,Ptr{UInt8}}}()
-    entry isa Ptr{Cvoid} && @ccall(dladdr(entry::Ptr{Cvoid}, found::Ptr{Cvoid})::Cint) != 0 ||
-        return false
+    entry isa Ptr{Cvoid} || return false
+    status = @ccall dladdr(entry::Ptr{Cvoid}, found::Ptr{Cvoid})::Cint
+    status == 0 && return false
     file = unsafe_string(found[][1])
-    return startswith(file, OWN_PACKAGES[]) || startswith(file, joinpath(dirname(Sys.BINDIR), "lib"))
+    startswith(file, OWN_PACKAGES[]) && return true
+    return startswith(file, joinpath(dirname(Sys.BINDIR), "lib"))
 end
 
 "Leaves out the entries whose debug information takes a tenth of a second to load."
 without_libraries(backtrace::Vector) = filter(!is_in_library, backtrace)
 
 """
-The script's frames among those now running. A top-level statement that is one macro call, such as CUDA.jl's
-`@cuda`, carries only the macro's lines, so its place is taken from Julia's evaluator.
+The script's frames among those now running. A top-level statement that is one macro call, such as
+CUDA.jl's `@cuda`, carries only the macro's lines, so its place is taken from Julia's evaluator.
 """
 function running_frames(entries::Vector)
     frames = stack_frames(entries)
-    top = findfirst(frame -> frame.func === Symbol("top-level scope"), frames)
+    top = findfirst(frame::Base.StackFrame -> frame.func === Symbol("top-level scope"), frames)
     if top !== nothing && !is_script_frame(frames[top])
         file = unsafe_string(unsafe_load(cglobal(:jl_filename, Ptr{UInt8})))
         line = unsafe_load(cglobal(:jl_lineno, Cint))
@@ -39,7 +43,8 @@ script_frames(backtrace::Vector) = script_frames!(stack_frames(backtrace))
 function script_frames!(frames::Vector{Base.StackFrame})
     resize!(frames, something(findlast(is_script_frame, frames), 0))
     own = (@__DIR__, dirname(pathof(Hooks)))
-    return first(filter!(frame -> !(dirname(String(frame.file)) in own), frames), MAX_STACK_FRAMES)
+    filter!(frame::Base.StackFrame -> !(dirname(String(frame.file)) in own), frames)
+    return first(frames, MAX_STACK_FRAMES)
 end
 
 function user_location(backtrace::Vector)
@@ -51,7 +56,8 @@ describe_stack(backtrace::Vector) = describe_frames(script_frames(backtrace))
 
 function describe_frames(frames::Vector{Base.StackFrame})
     return collect_any(frames) do frame::Base.StackFrame
-        @object(name = source_name(frame.func), file = frame.file, line = frame.line, user = is_script_frame(frame))
+        @object(name = source_name(frame.func), file = frame.file, line = frame.line,
+                user = is_script_frame(frame))
     end
 end
 
@@ -65,16 +71,23 @@ end
 function local_variables(session::Session, frames::Vector{Base.StackFrame})
     found = Pair{Symbol,Any}[]
     user = findfirst(is_script_frame, frames)
+    user === nothing && return found
     # An inlined function has no instance, so its types come from inferring its caller.
-    outer = user === nothing ? nothing : findnext(frame -> !frame.inlined, frames, user)
+    outer = findnext(frame::Base.StackFrame -> !frame.inlined, frames, user)
     instance = outer === nothing ? nothing : frames[outer].linfo
-    instance isa Core.CodeInstance && (instance = instance.def)
-    instance isa MethodInstance && instance.def isa Method || return found
+    if instance isa Core.CodeInstance
+        instance = instance.def
+    end
+    if !(instance isa MethodInstance && instance.def isa Method)
+        return found
+    end
     interp = Interpreter(device_method_table(session.runtime), Cache())
     KernlensCompiler.infer(interp, instance)
     for frame in values(interp.cache.by_instance)
         method = frame.instance.def
-        method.file === frames[user].file && method.name === frames[user].func || continue
+        if method.file !== frames[user].file || method.name !== frames[user].func
+            continue
+        end
         source = CC.retrieve_code_info(frame.instance, interp.world)::CodeInfo
         for slot in 1:Int(method.nargs)::Int
             push!(found, Pair{Symbol,Any}(source.slotnames[slot], frame.slot_types[slot]))
@@ -95,5 +108,7 @@ function answer(::Val{:variables}, session::Session, ::Vector{String})
         ref = GlobalRef(mod, name)
         is_defined(ref) && push!(found, Pair{Symbol,Any}(name, typeof(global_value(ref))))
     end
-    return collect_any(entry -> @object(name = entry.first, type = describe_type(entry.second)), found)
+    return collect_any(found) do entry::Pair{Symbol,Any}
+        @object(name = entry.first, type = describe_type(entry.second))
+    end
 end

@@ -53,7 +53,9 @@ function convert_node(green::JuliaSyntax.GreenNode, text::String, offset::Int)::
             first, last = children[end].start, children[end].stop
         end
         first == last && continue
-        start < 0 && (start = first)
+        if start < 0
+            start = first
+        end
         before_last, stop = stop, last
     end
     node = Node(kind, start < 0 ? stop : start, stop, children)
@@ -68,10 +70,13 @@ function convert_node(green::JuliaSyntax.GreenNode, text::String, offset::Int)::
     return normalise(node, head)
 end
 
-is_signature(node::Node)::Bool =
-    node.kind in ("call", "operator") ||
-    node.kind in ("where", "::", "parens") && is_signature(node.children[1])
+"Whether `node`, left of `=`, makes the assignment a function definition."
+function is_signature(node::Node)::Bool
+    node.kind in ("call", "operator") && return true
+    return node.kind in ("where", "::", "parens") && is_signature(node.children[1])
+end
 
+"Give a node the shape that is the same for every version of JuliaSyntax."
 function normalise(node::Node, head::JuliaSyntax.SyntaxHead)::Node
     kind, children = node.kind, node.children
     dot = JuliaSyntax.is_dotted(head) ? "." : ""
@@ -83,8 +88,9 @@ function normalise(node::Node, head::JuliaSyntax.SyntaxHead)::Node
         return recast(node, kind, Node[as_keyword(child) for child in children])
     elseif kind in ITERATES
         return recast(node, kind, iterations(node))
-    elseif kind == "=" && isempty(dot) && is_signature(children[1]) ||
-           kind == "function" && length(children) == 2 && children[2].stop == node.stop
+    elseif kind == "=" && isempty(dot) && is_signature(children[1])
+        return recast(node, "shortfunction")
+    elseif kind == "function" && length(children) == 2 && children[2].stop == node.stop
         return recast(node, "shortfunction")
     elseif endswith(kind, "=") && kind != "="
         # JuliaSyntax 1.0 has one kind for `+=` and its like, with the operator as a child.
@@ -113,7 +119,11 @@ as_keyword(node::Node)::Node = node.kind == "=" ? recast(node, "keyword") : node
 function flatten(nodes::Vector{Node}, kinds::Tuple{Vararg{String}})::Vector{Node}
     flat = Node[]
     for node in nodes
-        node.kind in kinds ? append!(flat, node.children) : push!(flat, node)
+        if node.kind in kinds
+            append!(flat, node.children)
+        else
+            push!(flat, node)
+        end
     end
     return flat
 end

@@ -14,7 +14,8 @@ is_closure(@nospecialize(T::Any)) = T isa DataType && T <: Function && !is_named
 
 function is_named_function(T::DataType)
     name = String(T.name.name)
-    return !startswith(name, '#') || fieldcount(T) == 0 && !occursin(r"^#(\d|.*#)", name)
+    startswith(name, '#') || return true
+    return fieldcount(T) == 0 && !occursin(r"^#(\d|.*#)", name)
 end
 
 """
@@ -28,7 +29,10 @@ function source_name(name::Symbol)
     return found === nothing ? "closure" : String(found[1])
 end
 
-parameters_of(@nospecialize(T::Any)) = Any[p for p in (Base.unwrap_unionall(T)::DataType).parameters]
+function parameters_of(@nospecialize(T::Any))
+    body = Base.unwrap_unionall(T)::DataType
+    return Any[p for p in body.parameters]
+end
 
 function parameters_text(parameters::Vector{Any}, depth::Int)
     depth >= MAX_TYPE_DEPTH && return "{…}"
@@ -43,17 +47,21 @@ function datatype_text(T::DataType, depth::Int)
         return is_closure(T) ? source_name(name) : "typeof($(source_name(name)))"
     elseif haskey(ARRAY_ALIASES, name) && length(parameters) >= 2
         dimensions = parameters[2]
-        dimensions isa Int && 1 <= dimensions <= 2 &&
+        if dimensions isa Int && 1 <= dimensions <= 2
             return ARRAY_ALIASES[name][dimensions] * parameters_text(parameters[1:1], depth)
+        end
         resize!(parameters, 2)
-    elseif name === :Tuple && length(parameters) > 3 && all(p -> p === parameters[1], parameters)
+    elseif name === :Tuple && length(parameters) > 3 &&
+           all(p::Any -> p === parameters[1], parameters)
         return "NTuple" * parameters_text(Any[length(parameters), parameters[1]], depth)
     end
     while !isempty(parameters) && parameters[end] isa TypeVar && name !== :Tuple
         pop!(parameters)
     end
-    return isempty(parameters) && name !== :Tuple ? String(name) :
-           String(name) * parameters_text(parameters, depth)
+    if isempty(parameters) && name !== :Tuple
+        return String(name)
+    end
+    return String(name) * parameters_text(parameters, depth)
 end
 
 function type_text(@nospecialize(T::Any), depth::Int=0)::String
@@ -94,26 +102,35 @@ function known_value(@nospecialize(element::Any))
 end
 
 # `DataType` is concrete, but a call that takes one cannot be resolved.
-is_exact(@nospecialize(T::Any)) = CC.isconstType(T) || isconcretetype(T) && !Base.iskindtype(T)
+is_exact(@nospecialize(T::Any)) = CC.isconstType(T) || (isconcretetype(T) && !Base.iskindtype(T))
 
+"How well a type is known. It is a `:union` only if inference can split it into exact types."
 function precision(@nospecialize(T::Any))
     T === Union{} && return :never
     is_exact(T) && return :concrete
     members = Base.uniontypes(T)
-    return 1 < length(members) <= CC.InferenceParams().max_union_splitting && all(is_exact, members) ?
-           :union : :abstract
+    can_split = 1 < length(members) <= CC.InferenceParams().max_union_splitting
+    return can_split && all(is_exact, members) ? :union : :abstract
 end
 
-lives_on_heap(@nospecialize(T::Any)) = isconcretetype(T) && !isbitstype(T) && !(T <: Union{Type,Symbol,Module})
+function lives_on_heap(@nospecialize(T::Any))
+    return isconcretetype(T) && !isbitstype(T) && !(T <: Union{Type,Symbol,Module})
+end
 
 function describe_type(@nospecialize(element::Any))
     known = known_value(element)
     T = known !== nothing && known.value isa Type ? Type{known.value} : plain_type(element)
     body = Base.unwrap_unionall(T)
-    members = body isa Union ? Base.uniontypes(body) :
-              body isa DataType && body <: Tuple ? Any[p for p in body.parameters] : Any[]
+    members = if body isa Union
+        Base.uniontypes(body)
+    elseif body isa DataType && body <: Tuple
+        Any[p for p in body.parameters]
+    else
+        Any[]
+    end
     return @object(text = type_text(T), name = body isa DataType ? body.name.name : :Union,
                    precision = known === nothing ? precision(T) : :concrete,
-                   heap = lives_on_heap(T), constant = known === nothing ? nothing : value_text(known.value),
+                   heap = lives_on_heap(T),
+                   constant = known === nothing ? nothing : value_text(known.value),
                    members = unique!(String[type_text(member) for member in members]))
 end

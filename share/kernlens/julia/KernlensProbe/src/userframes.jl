@@ -24,8 +24,9 @@ function answer(::Val{:user_frames}, session::Session, words::Vector{String})::V
         push!(seen, frame)
         append!(reached, callee_frames(frame, interp))
         method = frame.instance.def
-        method isa Method && is_user_file(method.file) || continue
-        push!(ids, frame_id(session, frame, interp))
+        if method isa Method && is_user_file(method.file)
+            push!(ids, frame_id(session, frame, interp))
+        end
     end
     return ids
 end
