@@ -133,6 +133,27 @@ bool isTypeQuery(const Node &value) {
   return query && std::ranges::all_of(argumentsOf(value), [](auto *a) { return isTypeQuery(*a); });
 }
 
+/// A keyword must keep its name, so closures use a new type parameter in its place.
+Fixes typeKeyword(const Node &variable) {
+  const Node &function = ownerOf(variable);
+  const Nodes writes = writesOf(variable);
+  if (!isFunction(function) || functionName(function).empty() || writes.size() != 1 ||
+      !writes[0]->above(ofKind(Parameters)))
+    return {};
+  const Node &declaration = writes[0]->isChild(0, Typed) ? *writes[0]->parent : *writes[0];
+  const Node *declared = declaredType(declaration);
+  if (declared && !among(declared->text(), {"Type", "DataType"}))
+    return {};
+  const std::string parameter = freshName("T", function);
+  Patch patch;
+  patch.replace(declaration, variable.name + "::Type{" + parameter + "}")
+      .addTypeVariables(function, parameter);
+  for (const Node *mention : mentionsOf(variable))
+    if (closureOf(*mention))
+      patch.replace(*mention, parameter);
+  return patch.fix("use a type parameter in the closure in place of " + ticked(variable.name));
+}
+
 } // namespace
 
 Fixes propose(const remedy::Unbox &remedy, const Context &context) {
@@ -164,7 +185,7 @@ Fixes propose(const remedy::UncaptureType &remedy, const Context &context) {
   }
   const Node *value = valueOf(*variable);
   if (!value)
-    return {};
+    return typeKeyword(*variable);
   if (Fixes fixes = takeFromSignature(name, *value); !fixes.empty() || !isTypeQuery(*value))
     return fixes;
   Patch patch;

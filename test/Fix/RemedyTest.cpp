@@ -185,6 +185,8 @@ void closures(Samples &check) {
                                    "eltype(x)\n¦⟧  map(v -> T(v), x)\nend");
   check(UncaptureType{at(1), "T"},
         "f(x, ⟦T::Type¦::Type{T}⟧=Int)⟦¦ where {T}⟧ = map(v -> T(v), x)");
+  check(UncaptureType{at(1), "kind"},
+        "f(x; ⟦kind¦kind::Type{T}⟧=Int)⟦¦ where {T}⟧ = map(v -> ⟦kind¦T⟧(v), x)");
   check(UncaptureType{at(3), "T"},
         "function f(x)\n  T = float(eltype(x))\n  map(v -> ⟦T¦float(eltype(x))⟧(v), x)\nend");
 }

@@ -34,7 +34,8 @@ Verdict runtimeTupleIndex(const Site &site) {
                  {name.empty() ? Anchor::Kind::Statement : Anchor::Kind::Name, name});
   if (!name.empty())
     fault.key = "runtime-tuple-index:" + placeText(site.caller().method.location) + ":" + name;
-  fault.remedies = {remedy::PromoteTuple{site.location().value_or(Location{}), name}};
+  if (!contains(type.text, "CuDevice"))
+    fault.remedies = {remedy::PromoteTuple{site.location().value_or(Location{}), name}};
   fault.advice = "give its elements one type, or let `map` or `ntuple(…, Val(N))` unroll the loop";
   return fault;
 }

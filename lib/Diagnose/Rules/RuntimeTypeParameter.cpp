@@ -3,6 +3,19 @@
 #include "TypeParameter.h"
 
 namespace kernlens::rules {
+namespace {
+
+/// The `f` in `f().field`; empty for any other value.
+std::string callBeforeField(const InferenceFrame &frame, const Operand &value) {
+  const Statement *access =
+      value.kind == Operand::Kind::Value ? &frame.statements[value.index] : nullptr;
+  if (!access || !access->field || access->operands.at(1).kind != Operand::Kind::Value)
+    return "";
+  const Statement &call = frame.statements[access->operands[1].index];
+  return call.kind == Statement::Kind::Call && call.operands.size() == 1 ? call.callee : "";
+}
+
+} // namespace
 
 bool makesTypeAtRunTime(const Statement &statement) {
   if (statement.kind != Statement::Kind::Call || statement.type.precision == Precision::Concrete)
@@ -24,6 +37,9 @@ std::string runTimeValueName(const Site &site) {
       if (operand->type.constant)
         continue;
       std::string name = nameOf(site.caller(), *operand);
+      // The `x` of `blockDim().x` alone would name nothing that the user knows.
+      if (const std::string call = callBeforeField(site.caller(), *operand); !call.empty())
+        name = call + "()." + name;
       if (name.empty() && operand->kind == Operand::Kind::Value)
         name = self(self, site.caller().statements[operand->index]);
       if (!name.empty())
