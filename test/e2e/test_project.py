@@ -14,8 +14,8 @@ PROJECT = os.environ.get("KERNLENS_TEST_PROJECT")
 JULIA = os.environ.get("KERNLENS_TEST_PROJECT_JULIA", harness.JULIA)
 NO_DEVICE = {"CUDA_VISIBLE_DEVICES": ""}
 
-FAULTS = """using CUDA
-rate = 2f0
+FAULTS = """using CUDA; const KernelAbstractions = CUDA.KernelAbstractions
+rate = gain = offset = 2f0
 scale!(a) = (a[1] *= rate; nothing)
 copy!(a) = (a[1] = a[2]; nothing)
 peek(a) = a[1]
@@ -26,7 +26,13 @@ a = CuArray(ones(Float32, 2))
 @cuda copy!([1f0, 2f0])
 @cuda copy!(a, a)
 a[1]
-(x -> x * rate).(a)
+(x -> x * gain).(a)
+@cuda (a -> (a[1] = binomial(length(a), 2); nothing))(a)
+KernelAbstractions.@kernel function shift!(a)
+    i = KernelAbstractions.@index(Global)
+    a[i] += offset
+end
+shift!(CUDABackend())(a; ndrange=2)
 """
 
 DECLARED = """using CUDA
@@ -74,10 +80,11 @@ class RealCuda(harness.Case):
         self.assertEqual(found["inputs"][0]["runtime"], "project")
         self.assertRegex(found["inputs"][0]["cuda"], r"^[56]\.")
         self.assertEqual([kernel["status"] for kernel in found["kernels"]],
-                         ["invalid", "valid", "invalid", "invalid", "invalid"])
+                         ["invalid", "valid"] + 5 * ["invalid"])
         self.assertCountEqual(findings(found), [
             ("nonconst-global", 3), ("returns-value", 5), ("host-array-argument", 10),
-            ("no-method", 11), ("scalar-indexing", 12), ("nonconst-global", 13)])
+            ("no-method", 11), ("scalar-indexing", 12), ("nonconst-global", 13),
+            ("unsupported-operation", 14), ("nonconst-global", 17)])
 
     def test_declared_kernels_are_checked_without_a_device(self):
         code, found = self.kernlens("check", DECLARED, "--kernel", "root!(CuVector{Float32}, Int)",
@@ -92,7 +99,7 @@ class RealCuda(harness.Case):
         self.assertIn("kernlens: check", str(found["inputs"][0]["stopped"]))
 
     def test_auto_turns_to_the_project_for_what_the_built_in_runtime_lacks(self):
-        script = "using CUDA\nCUDA.CuContext\n# kernlens: check idle()\nidle() = nothing\n"
+        script = "using CUDA\nCUDA.CuGraph\n# kernlens: check idle()\nidle() = nothing\n"
         code, found = self.kernlens("check", script, runtime="auto")
         self.assertEqual((code, found["inputs"][0]["runtime"]), (0, "project"))
         code, found = self.kernlens("check", MATMUL, runtime="auto")

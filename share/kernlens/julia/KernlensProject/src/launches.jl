@@ -40,6 +40,8 @@ idle() = nothing
 function judged_kernel(stack::Stack, @nospecialize(f::Any), @nospecialize(types::Type),
                        @nospecialize(options::NamedTuple))
     (; cuda) = stack
+    # An array that could not be moved to the device is still the host's, so nothing is judged.
+    has_driver(stack) || return invoke(cuda.cufunction, Tuple{Any,Any}, f, types; options...)
     arguments = Any[T for T in types.parameters]
     name, origin = identify(stack, f, arguments)
     origin === :broadcast && check_broadcast(stack, arguments)
