@@ -31,8 +31,8 @@ constexpr StringRef math =
 
 constexpr StringRef openMp =
     "__kmpc_* omp_* ompx_* llvm_omp_* __llvm_omp_* __assert_fail printf puts putchar fprintf "
-    "malloc "
-    "calloc realloc free abort abs labs llabs memcpy memmove memset memcmp strlen strcmp";
+    "malloc calloc realloc free abort abs labs llabs memcpy memmove memset memcmp strlen strcmp "
+    "__mulsc3 __muldc3 __divsc3 __divdc3";
 
 /// Beside the math functions; from the OpenCL C 3.0 specification, section 6.15.
 constexpr StringRef openCl =

@@ -7,6 +7,7 @@
 #include "kernlens/Check/Isolation.h"
 #include "kernlens/Infer/TypeInference.h"
 #include "kernlens/Input/Names.h"
+#include "kernlens/Input/TypedCode.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Support/BuryPointer.h>
@@ -69,6 +70,14 @@ std::unique_ptr<Module> extractKernel(const Function &kernel) {
 } // namespace
 
 std::vector<KernelEvidence> analyseIr(const IrInput &input) {
+  // GPUCompiler refuses a kernel that returns a value after it has opened the dump's first module.
+  if (const std::optional<Frame> kernel =
+          input.bytes.empty() ? typedKernel(input.typedCode) : std::nullopt;
+      kernel && kernel->type != "Nothing" && kernel->type != "Union{}") {
+    const Symptom symptom{
+        SymptomKind::ReturnsValue, "kernel returns a value", kernel->type, {*kernel}};
+    return {{.name = kernel->function, .signature = kernel->function, .cascades = {{{symptom}}}}};
+  }
   return withModule(input,
                     [&](LoadedModule &loaded) { return check::checkKernels(loaded, input); });
 }

@@ -1,5 +1,7 @@
 #include "kernlens/Input/TypedCode.h"
 
+#include "kernlens/Model/UserCode.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -139,6 +141,20 @@ std::vector<TypedStatement> parseTypedCode(std::string_view text) {
     }
   }
   return statements;
+}
+
+std::optional<Frame> typedKernel(std::string_view text) {
+  // "@ heat.jl:4 within `step!`" comes first, and ") => Nothing" last.
+  const auto [place, name] =
+      StringRef(text).split("@ ").second.split('\n').first.rtrim().split(" within `");
+  const auto [file, line] = place.rsplit(':');
+  Frame kernel{.function = name.rtrim('`').str(),
+               .file = file.str(),
+               .user = isUserFile(file),
+               .type = StringRef(text).rsplit("\n) => ").second.trim().str()};
+  if (name.empty() || kernel.type.empty() || line.getAsInteger(10, kernel.line))
+    return std::nullopt;
+  return kernel;
 }
 
 } // namespace kernlens

@@ -75,6 +75,13 @@ TEST_CASE("a dump's typed code names an address wherever it is used") {
         "dynamic-call() k:14, dynamic-call(convert) setindex!:177 k:15");
 }
 
+TEST_CASE("a dump that stops at the kernel's result has only its typed code to tell") {
+  const std::string typed = "CodeInfo(\n    @ model.jl:4 within `peek`\n1 ─ return 1.0f0\n) => ";
+  CHECK(faultsIn({.path = "peek_1.unopt.ll", .typedCode = typed + "Float32\n"}) ==
+        Lines{"returns-value(Float32) peek:4"});
+  CHECK_THROWS(faultsIn({.path = "peek_1.unopt.ll", .typedCode = typed + "Nothing\n"}));
+}
+
 TEST_CASE("the probe's names survive lowering, and the round trip through text") {
   IrInput input = unloweredJulia(R"(
 define void @julia_k_1() {
@@ -166,6 +173,7 @@ TEST_CASE("each target has its own externals") {
   CHECK(accepts(Target::Metal, kernelCalling("air.sin.f32")));
   CHECK(accepts(Target::Spirv, kernelCalling("_Z13get_global_idj")));
   CHECK(accepts(Target::Ptx, kernelCalling("__kmpc_target_init")));
+  CHECK(accepts(Target::Ptx, kernelCalling("__divsc3") + "declare void @__kmpc_target_init()\n"));
   CHECK_FALSE(accepts(Target::Gcn, kernelCalling("vprintf")));
   CHECK_FALSE(accepts(Target::Ptx, kernelCalling("air.sin.f32")));
   CHECK_FALSE(accepts(Target::Ptx, kernelCalling("sinf")));

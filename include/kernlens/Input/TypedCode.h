@@ -1,6 +1,8 @@
 // Reads the `typed.jl` of a `@device_code` dump: the kernel's statements as Julia prints them.
 #pragma once
 
+#include "kernlens/Model/Diagnostic.h"
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,5 +23,8 @@ struct TypedStatement {
 
 /// In the order of the text. Whatever it does not understand it skips, so it never fails.
 std::vector<TypedStatement> parseTypedCode(std::string_view text);
+
+/// The kernel's name, first line and return type, if the text has them all.
+std::optional<Frame> typedKernel(std::string_view text);
 
 } // namespace kernlens
