@@ -5,6 +5,11 @@
 #include "kernlens/Diagnose/Diagnose.h"
 #include "kernlens/Project/Package.h"
 #include "kernlens/Support/Files.h"
+#include "kernlens/Support/JuliaText.h"
+#include "kernlens/Support/Text.h"
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
 
 namespace fs = std::filesystem;
 
@@ -28,6 +33,8 @@ void checkModule(IrInput input, const CheckOptions &options, Report &report, Fau
 /// A module that cannot be read does not hide the findings in the others.
 Report checkIr(const std::string &path, const std::vector<std::function<IrInput()>> &modules,
                const CheckOptions &options) {
+  if (!options.kernels.empty())
+    throw Error(displayPath(path) + " is LLVM IR, and --kernel declares a Julia function");
   Report report;
   Input input{.path = displayPath(path)};
   FaultList faults;
@@ -57,8 +64,20 @@ std::string textOf(const std::string &path, const CheckOptions &options) {
   return readFile(path);
 }
 
+/// Throws if the file is of a kind that another command reads.
+void refuseOtherKinds(const std::string &path) {
+  static const std::map<fs::path, std::string> commands = {
+      {".log", "explain"}, {".txt", "explain"},   {".out", "explain"}, {".err", "explain"},
+      {".py", "doctor"},   {".bundle", "launch"}, {".ptx", "launch"}};
+  if (const auto other = commands.find(fs::path(path).extension()); other != commands.end())
+    throw Error(displayPath(path) + " is neither Julia nor LLVM IR; try " +
+                ticked("kernlens " + other->second));
+}
+
 Report checkAnyInput(const std::string &path, const CheckOptions &options, ScriptObserver *observer,
                      std::unique_ptr<Probe> standby) {
+  if (!llvm::Regex("^sm_[0-9]{2,3}[af]?$").match(options.arch))
+    throw Error(ticked(options.arch) + " is not a GPU architecture, such as sm_80");
   if (isIrInput(path)) {
     std::vector<std::function<IrInput()>> modules;
     for (const std::string &file : fs::is_directory(path) ? dumpModules(path) : std::vector{path})
@@ -71,9 +90,10 @@ Report checkAnyInput(const std::string &path, const CheckOptions &options, Scrip
   std::string text = textOf(path, options);
   if (!path.ends_with(".jl") && looksLikeIr(text))
     return checkIr(path, {[&] { return IrInput{path, std::move(text)}; }}, options);
+  refuseOtherKinds(path);
   if (path == "-" && text.empty())
     throw Error("standard input is empty");
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+  if (isUtf16(text))
     throw Error(displayPath(path) +
                 " is saved as UTF-16, which Julia cannot read; save it as UTF-8");
   return checkWithRuntime({path, std::move(text)}, options, observer, std::move(standby));

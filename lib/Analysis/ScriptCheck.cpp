@@ -8,6 +8,7 @@
 #include "kernlens/Probe/Decode.h"
 #include "kernlens/Project/Package.h"
 #include "kernlens/Support/Files.h"
+#include "kernlens/Support/ScriptOutline.h"
 #include "kernlens/Support/Text.h"
 
 #include <nlohmann/json.hpp>
@@ -69,6 +70,8 @@ public:
     } catch (const Error &error) {
       stop({error.what(), error.location});
     }
+    if (report.kernels.empty() && faults.all().empty() && !input.stopped)
+      warnOfUnreachedLaunch();
     Workspace workspace(report.sources, input.files,
                         [this](const std::string &source) { return parse(source); });
     for (Fault &fault : std::move(faults).take()) {
@@ -103,6 +106,15 @@ private:
     if (input.runtime == "project")
       noteCuda(*probe.ask({"cuda"}).body);
     observer.finished(probe);
+  }
+
+  void warnOfUnreachedLaunch() {
+    for (const std::string &path : input.files)
+      if (const SourceFile *file = report.sources.find(path))
+        if (const auto offset = outlineScript(path, file->bytes()).firstLauncher)
+          return remark("nothing-checked", Severity::Warning, "",
+                        "the script ended without launching a kernel, so none was checked",
+                        file->locationOf(*offset));
   }
 
   void noteCuda(const Json &cuda) {

@@ -23,7 +23,7 @@ Stop describeStop(const nlohmann::json &stop) {
   if (kind == "syntax")
     return {"syntax error: " + message, location};
   if (kind == "exit")
-    return {"the script called `exit`, so the rest of it was not checked", location};
+    return {"the script called `exit`, so whatever follows was not checked", location};
   if (kind == "stdin")
     return {"the script reads standard input, which a checked script does not have", location};
   if (kind == "refusal")

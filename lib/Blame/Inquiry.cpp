@@ -52,7 +52,7 @@ public:
       return {.acquittal = std::format("no call in {} can reach a method that another package "
                                        "added to a function",
                                        ticked(name))};
-    say(std::format("{} is invalid; trying it without some of {}", ticked(name),
+    say(std::format("{} is invalid; examining {}", ticked(name),
                     counted(candidates, "foreign method")));
     const std::optional<Partition> partition = findCulprits(runner);
     if (!partition)

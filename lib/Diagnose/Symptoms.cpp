@@ -159,9 +159,9 @@ void summariseSymptoms(Diagnostic &diagnostic) {
     diagnostic.notes.push_back("this makes " + counted(dynamic.size(), "call") +
                                " dynamic: " + firstFew(dynamic) + " (--all lists them)");
   else if (others > 1)
-    diagnostic.notes.push_back(
-        std::to_string(diagnostic.symptoms.size()) +
-        " things that the GPU compiler refuses follow from this (--all lists them)");
+    diagnostic.notes.push_back("this causes " +
+                               counted(diagnostic.symptoms.size(), "compiler error") +
+                               " (--all lists them)");
 }
 
 } // namespace kernlens

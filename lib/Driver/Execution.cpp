@@ -29,6 +29,7 @@ void checkExtent(const DeviceKernel::Extent &extent, CUdevice_attribute first,
 
 bool isKernelFault(CUresult result) {
   return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_ASSERT ||
+         result == CUDA_ERROR_LAUNCH_TIMEOUT ||
          (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 

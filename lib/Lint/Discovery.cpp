@@ -2,6 +2,7 @@
 
 #include "kernlens/Support/Error.h"
 #include "kernlens/Support/Files.h"
+#include "kernlens/Support/JuliaText.h"
 #include "kernlens/Support/Paths.h"
 #include "kernlens/Support/ScriptOutline.h"
 #include "kernlens/Support/Source.h"
@@ -25,7 +26,7 @@ public:
     if (!added)
       return entry->second;
     // A file that is there but cannot be read is selected, so that its check says why.
-    if (const SourceFile *source = sources.find(path))
+    if (const SourceFile *source = sources.find(path); source && !isUtf16(source->bytes()))
       entry->second = outlineScript(path, source->bytes());
     else if (std::error_code missing; fs::is_regular_file(path, missing))
       entry->second.usesGpu = true;

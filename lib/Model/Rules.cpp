@@ -68,6 +68,7 @@ constexpr Rule rules[] = {
     {"version-mismatch", warning, "The versions of Julia, packages and the driver do not fit"},
     // About the check itself.
     {"untested-julia", warning, "kernlens was not tested with this version of Julia"},
+    {"nothing-checked", warning, "A script has kernels, but ended without launching any"},
     {"unused-ignore", warning, "An ignore comment suppresses nothing"},
     {"skipped-launch", note, "A launch was not executed on the CPU"},
     {"host-exception", note, "The script threw after a launch that was not executed"},

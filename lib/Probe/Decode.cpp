@@ -163,6 +163,9 @@ Frame stackFrame(const Json &json) {
 
 std::string sourcePath(const std::string &file) {
   static const std::string cache = cacheDirectory() / "";
+  // Julia's compiler package has paths relative to Base, not to the working directory.
+  if (file.starts_with("../") || file.starts_with("./../"))
+    return file;
   // Both have one more folder, for a version or a digest, before the package's.
   const std::string_view marker = file.starts_with(cache) ? "/layers/" : "/share/julia/stdlib/";
   const std::size_t start = file.rfind(marker);

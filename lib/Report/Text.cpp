@@ -2,6 +2,7 @@
 #include "kernlens/Support/Text.h"
 #include "Formats.h"
 
+#include <algorithm>
 #include <format>
 
 namespace kernlens {
@@ -120,8 +121,11 @@ private:
 
   void fix(const Fix &each, const std::string &word) {
     std::vector<std::string> lines = editedLines(each, report.sources);
-    // One edited line speaks for itself.
-    if (lines.size() != 1)
+    // One edited line speaks for itself, unless it could be taken to replace the line it precedes.
+    const auto movesLines = [](const Edit &edit) {
+      return edit.endLine != edit.line || contains(edit.text, "\n");
+    };
+    if (lines.size() != 1 || std::ranges::any_of(each.edits, movesLines))
       lines.insert(lines.begin(), each.description);
     paragraph(word + (each.verified ? " (verified):" : ":"), Style::Good, joined(lines, "\n"),
               each.edits.empty() ? mostLines : mostEditedLines + 1);

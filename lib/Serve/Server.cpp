@@ -26,6 +26,13 @@ std::string fileAt(const Json &uri) {
 
 std::string fileOf(const Json &params) { return fileAt(params.at("textDocument").at("uri")); }
 
+bool wantsQuickFixes(const Json &params) {
+  const Json kinds = params.value(Json::json_pointer("/context/only"), Json());
+  return !kinds.is_array() || std::ranges::any_of(kinds, [](const Json &kind) {
+    return kind == "quickfix" || kind == "";
+  });
+}
+
 Json capabilities() {
   return {{"positionEncoding", "utf-16"},
           {"textDocumentSync",
@@ -113,6 +120,8 @@ private:
     if (method == "textDocument/inlayHint")
       return std::bind_front(inlayHints, std::cref(session), fileOf(params),
                              params.at("range").get<Range>());
+    if (method == "textDocument/codeAction" && !wantsQuickFixes(params))
+      return [] { return Json::array(); };
     if (method == "textDocument/codeAction")
       return std::bind_front(codeActions, std::cref(session), fileOf(params),
                              params.at("range").get<Range>(), versionedEdits);

@@ -80,12 +80,16 @@ void writeFile(const std::filesystem::path &path, std::string_view bytes) {
 }
 
 std::string displayPath(const std::string &path) {
-  const std::filesystem::path given(path);
-  if (!given.is_absolute())
-    return given.lexically_normal();
-  const std::filesystem::path relative =
-      given.lexically_normal().lexically_relative(std::filesystem::current_path());
-  return relative.empty() || *relative.begin() == ".." ? path : relative.string();
+  const auto leaves = [](const std::filesystem::path &relative) {
+    return !relative.empty() && *relative.begin() == "..";
+  };
+  const std::filesystem::path given = std::filesystem::path(path).lexically_normal();
+  if (!given.is_absolute() && !leaves(given))
+    return given;
+  const std::filesystem::path here = std::filesystem::current_path();
+  const std::filesystem::path absolute = (here / given).lexically_normal();
+  const std::filesystem::path relative = absolute.lexically_relative(here);
+  return relative.empty() || leaves(relative) ? absolute : relative;
 }
 
 ScratchDirectory::ScratchDirectory() {

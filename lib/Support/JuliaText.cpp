@@ -18,6 +18,7 @@ public:
       else
         codeStep();
     }
+    result.unterminated |= !open.empty();
     return std::move(result);
   }
 
@@ -78,6 +79,7 @@ private:
       depth += opens ? 1 : closes ? -1 : 0;
       blank(opens || closes ? 2 : 1);
     } while (depth > 0 && at < text.size());
+    result.unterminated = depth > 0;
   }
 
   /// A character literal, or else an adjoint. Only a literal's second byte can be mistaken for the
@@ -102,6 +104,10 @@ private:
 } // namespace
 
 JuliaText scanJulia(std::string_view text) { return Scanner(text).scan(); }
+
+bool isUtf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
 
 bool isNameByte(char byte) { return llvm::isAlnum(byte) || byte == '_' || !llvm::isASCII(byte); }
 

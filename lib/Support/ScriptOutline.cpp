@@ -74,7 +74,8 @@ std::optional<std::string> declaredCall(llvm::StringRef comment) {
 
 ScriptOutline outlineScript(const std::filesystem::path &path, std::string_view text) {
   const JuliaText scanned = scanJulia(text);
-  const llvm::StringRef code = scanned.code;
+  // After a stray quote, what looks like a string may be the launch. The check reports the quote.
+  const llvm::StringRef code = scanned.unterminated ? text : std::string_view(scanned.code);
   ScriptOutline outline;
   for (const Span &comment : scanned.lineComments)
     if (auto call = declaredCall(llvm::StringRef(text).slice(comment.begin, comment.end)))
@@ -89,6 +90,8 @@ ScriptOutline outlineScript(const std::filesystem::path &path, std::string_view 
     const llvm::StringRef name = rest.take_front(std::max<std::size_t>(length, 1));
     rest = rest.drop_front(name.size());
     outline.usesGpu = outline.usesGpu || showsGpuUse(before, name, rest);
+    if (!outline.firstLauncher && name != "CUDABackend" && llvm::is_contained(launchers, name))
+      outline.firstLauncher = before.size();
     if (name == "using" || name == "import")
       llvm::append_range(outline.imports, importedPackages(rest));
     if (name == "include")

@@ -86,6 +86,29 @@ class Scripts(CheckCase):
         self.assertEqual(done.returncode, 1)
         self.assertFalse((self.folder / "deployed").exists())
 
+    def test_a_folder_does_not_drop_a_gpu_script_that_cannot_be_read(self):
+        self.write("quote.jl", 'println("start)\n' + VALID)
+        self.write("wide.jl", VALID.encode("utf-16"))
+        self.write("other.jl", 'touch("ran")\nprintln("start)\n')
+        found = json.loads(self.text(".", "--format", "json").stdout)
+        self.assertEqual([(each["path"], each["complete"]) for each in found["inputs"]],
+                         [("quote.jl", False), ("wide.jl", False)])
+
+    def test_a_path_that_leaves_the_working_directory_keeps_its_fix(self):
+        script = self.write("a.jl", BROKEN)
+        (self.folder / "sub").mkdir()
+        done = run("check", "../a.jl", "--fix", "--julia", JULIA, cwd=self.folder / "sub")
+        self.assertEqual((done.returncode, script.read_text()), (0, VALID))
+
+    def test_what_check_cannot_honour_is_refused(self):
+        self.write("ok.ll", VALID_IR)
+        self.write("run.log", "ERROR: InvalidIRError")
+        for words, reason in ((["ok.ll", "--kernel", "f(Int)"], "--kernel"), (["run.log"], "kernlens explain"),
+                              (["ok.ll", "--arch", "banana"], "sm_80")):
+            done = self.text(*words)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(reason, done.stdout + done.stderr)
+
     def test_an_unsaved_buffer_stands_in_for_its_file(self):
         self.write("my code/a.jl", VALID)
         self.write("my code/k.jl", KERNEL)

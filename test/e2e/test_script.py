@@ -91,6 +91,15 @@ end
         self.assertEqual(code, 2)
         self.assertIn("not a concrete type", found["inputs"][0]["stopped"])
 
+    def test_an_entry_point_is_called(self):
+        code, found = self.check(INVALID.replace("@cuda", "(@main)(args) = @cuda"))
+        self.assertEqual((code, [e["rule"] for e in errors(found)]), (1, ["nonconst-global"]))
+
+    def test_a_launch_that_is_never_reached_gives_a_warning(self):
+        code, found = self.check(INVALID.replace("@cuda", "false && @cuda"))
+        self.assertEqual((code, [(d["rule"], d["location"]["line"]) for d in found["diagnostics"]]),
+                         (0, [("nothing-checked", 4)]))
+
     def test_parameters_above_the_limit_are_an_error(self):
         script = "using CUDA\nf!(x, t) = (x[1] = t[1]; nothing)\n@cuda f!(CUDA.ones(1), ntuple(Float64, 600))\n"
         self.assertEqual(self.check(script)[0], 0)

@@ -17,7 +17,7 @@ std::string readFile(const std::string &path, std::size_t limit = maxInputBytes)
 /// its mode, and a symbolic link keeps pointing at it.
 void writeFile(const std::filesystem::path &path, std::string_view bytes);
 
-/// `path` relative to the working directory if it lies below it, and otherwise unchanged.
+/// `path` relative to the working directory if it lies below it, and otherwise absolute.
 std::string displayPath(const std::string &path);
 
 /// A fresh temporary folder, removed with its contents on destruction.

@@ -19,9 +19,14 @@ struct JuliaText {
   std::string code;
   /// The comments that run from a "#" to the end of a line.
   std::vector<Span> lineComments;
+  /// The text ends inside a string or a block comment.
+  bool unterminated = false;
 };
 
 JuliaText scanJulia(std::string_view text);
+
+/// Whether a file starts with the byte-order mark of UTF-16, which Julia cannot read.
+bool isUtf16(std::string_view bytes);
 
 /// A byte of a name, counting every byte outside ASCII as one.
 bool isNameByte(char byte);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct CheckComment {
 struct ScriptOutline {
   /// Its code launches or declares a kernel, or makes a device array, whose operations launch them.
   bool usesGpu = false;
+  /// The offset of its first `@cuda`, `@kernel` or their like.
+  std::optional<std::size_t> firstLauncher;
   /// The real paths of the files that it includes by a literal path.
   std::vector<std::filesystem::path> includes;
   /// The packages that its `using` and `import` statements name.

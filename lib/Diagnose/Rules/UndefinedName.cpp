@@ -27,7 +27,8 @@ Verdict undefinedName(const Site &site) {
     return std::nullopt;
   const std::string &name = global->text;
   const NameFacts facts = site.kernel->script.lookUp(global->module, name);
-  const std::string where = global->module == "Main" ? "" : " in " + ticked(global->module);
+  const std::string scope = global->module.substr(global->module.starts_with("Main.") ? 5 : 0);
+  const std::string where = global->module == "Main" ? "" : " in " + ticked(scope);
   Fault fault =
       site.fault("undefined-name", ticked(name) + " is not defined" + where + insideCall(site),
                  {Anchor::Kind::Name, name});

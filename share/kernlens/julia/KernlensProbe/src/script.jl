@@ -14,7 +14,9 @@ Base.read(input::NoInput, ::Type{UInt8}) = stop_reading(input)
 
 "Report that the script ends here, for a reason other than an exception."
 function abandon(session::Session, kind::Symbol)
-    pause(session, :end, @object(stop = @object(kind, location = user_location(backtrace()))))
+    top = @object(file = session.line.file, line = session.line.line)
+    location = something(user_location(backtrace()), top)
+    pause(session, :end, @object(stop = @object(kind, location)))
     quit()
 end
 
@@ -65,29 +67,42 @@ function is_assertion(@nospecialize(statement::Any))
     return statement.args[1] in (Symbol("@assert"), Symbol("@test"))
 end
 
-"Run the script's statements, and return why it stopped, or `nothing` if it reached its end."
-function run_statements(session::Session, path::String, text::String)
-    line = LineNumberNode(1, path)
-    for statement in Meta.parseall(text; filename=path).args
-        if statement isa LineNumberNode
-            line = statement
-            continue
-        end
-        try
-            Core.eval(session.main, Expr(:toplevel, line, statement))
-        catch exception
-            passes_over(session.runtime, statement, catch_backtrace()) && continue
-            stop = describe_stop(session, exception, catch_backtrace(), line)
-            # An assertion about results that were never computed fails, and nothing depends on it.
-            # Past a refusal, which is reported already, there may be more kernels to check.
-            refused = exception isa Hooks.Refusal
-            survives = refused || (session.stale && is_assertion(statement))
-            survives || return stop
-            session.stale = true
-            pause(session, :survived, @object(stop))
-        end
+"Run a top-level statement, and return why the script stops there, or `nothing` if it goes on."
+function run_statement(session::Session, @nospecialize(statement::Any))
+    try
+        Core.eval(session.main, Expr(:toplevel, session.line, statement))
+    catch exception
+        passes_over(session.runtime, statement, catch_backtrace()) && return nothing
+        stop = describe_stop(session, exception, catch_backtrace(), session.line)
+        # An assertion about results that were never computed fails, and nothing depends on it.
+        # Past a refusal, which is reported already, there may be more kernels to check.
+        refused = exception isa Hooks.Refusal
+        survives = refused || (session.stale && is_assertion(statement))
+        survives || return stop
+        session.stale = true
+        pause(session, :survived, @object(stop))
     end
     return nothing
+end
+
+"Whether the script has marked a function with `@main`, which Julia calls from version 1.11."
+function has_entry_point()
+    VERSION >= v"1.11" || return false
+    return Base.invokelatest(Base.should_use_main_entrypoint)::Bool
+end
+
+"Run the script's statements, and return why it stopped, or `nothing` if it reached its end."
+function run_statements(session::Session, path::String, text::String)
+    session.line = LineNumberNode(1, path)
+    for statement in Meta.parseall(text; filename=path).args
+        if statement isa LineNumberNode
+            session.line = statement
+        else
+            stop = run_statement(session, statement)
+            stop === nothing || return stop
+        end
+    end
+    return has_entry_point() ? run_statement(session, :(main(Base.ARGS))) : nothing
 end
 
 "Make `include` read from the buffers. This costs recompilation, so it is done only if needed."

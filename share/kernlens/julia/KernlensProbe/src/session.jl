@@ -44,6 +44,8 @@ Base.@kwdef mutable struct Session <: Hooks.Observer
     const buffers::Dict{String,String} = Dict{String,String}()
     "The places where scalar indexing was reported."
     const scalar_sites::Set{UInt} = Set{UInt}()
+    "The top-level statement that is running."
+    line::LineNumberNode = LineNumberNode(0)
     "A launch did not run to its end, so the script's values may be wrong."
     stale::Bool = false
     "The kernel or refused operation that was reported last."
