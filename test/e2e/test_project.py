@@ -14,7 +14,7 @@ PROJECT = os.environ.get("KERNLENS_TEST_PROJECT")
 JULIA = os.environ.get("KERNLENS_TEST_PROJECT_JULIA", harness.JULIA)
 NO_DEVICE = {"CUDA_VISIBLE_DEVICES": ""}
 
-FAULTS = """using CUDA; const KernelAbstractions = CUDA.KernelAbstractions
+FAULTS = """using CUDA; const KernelAbstractions = parentmodule(supertype(CUDABackend))
 rate = gain = offset = 2f0
 scale!(a) = (a[1] *= rate; nothing)
 copy!(a) = (a[1] = a[2]; nothing)

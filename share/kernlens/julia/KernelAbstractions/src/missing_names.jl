@@ -9,4 +9,4 @@ const UNSUPPORTED = Dict{Symbol,Bool}(
         workitems DynamicCheck NDRange NoDynamicCheck"""))
 
 @eval NDIteration const UNSUPPORTED = Dict{Symbol,Bool}(
-    name => true for name in (:DynamicCheck, :NDRange, :NoDynamicCheck, :blocks, :expand, :workitems))
+    (:DynamicCheck, :NDRange, :NoDynamicCheck, :blocks, :expand, :workitems) .=> true)

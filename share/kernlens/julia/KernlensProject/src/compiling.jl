@@ -27,7 +27,8 @@ end
 
 function compile_unvalidated(compiler::Module, instance::MethodInstance, config::Any, world::UInt)
     if !hasfield(typeof(config), :validate) # before GPUCompiler 1.3
-        return compiler.compile(:llvm, compiler.CompilerJob(instance, config, world); validate=false)
+        job = compiler.CompilerJob(instance, config, world)
+        return compiler.compile(:llvm, job; validate=false)
     end
     job = compiler.CompilerJob(instance, compiler.CompilerConfig(config; validate=false), world)
     # `compile` would refuse a kernel that returns a value, whose IR may hold further faults.

@@ -11,6 +11,12 @@ function intercept(stack::Stack)
         init === nothing && check_reduction($stack, f, op, source)
         return invoke($arrays._mapreduce, Tuple{Any,Any,Vararg{Any}}, f, op, source; dims, init)
     end
+    # From 10.3, GPUArrays marks such a broadcast by its destination's type, and throws later.
+    isdefined(arrays, :BrokenBroadcast) &&
+        @eval function $arrays._copyto!(dest::AbstractArray{<:$arrays.BrokenBroadcast},
+                                        bc::Broadcast.Broadcasted)
+            return isempty(dest) ? dest : refuse_broadcast($stack, dest, bc)
+        end
     @eval function $(arrays.GPUArraysCore).errorscalar(operation::String)
         return Hooks.scalar_indexing(Symbol(operation))
     end
@@ -44,9 +50,8 @@ function judged_kernel(stack::Stack, @nospecialize(f::Any), @nospecialize(types:
     has_driver(stack) || return invoke(cuda.cufunction, Tuple{Any,Any}, f, types; options...)
     arguments = Any[T for T in types.parameters]
     name, origin = identify(stack, f, arguments)
-    origin === :broadcast && check_broadcast(stack, arguments)
-    request = Request(; signature=Tuple{Core.Typeof(f),arguments...}, name, origin, cuda.method_table,
-                      always_inline=get(options, :always_inline, false),
+    request = Request(; signature=Tuple{Core.Typeof(f),arguments...}, name, origin,
+                      cuda.method_table, always_inline=get(options, :always_inline, false),
                       fastmath=get(options, :fastmath, false))
     kernel = task_local_storage(() -> Hooks.compile(request), LAUNCH_OPTIONS, options)
     launch = Hooks.Launch(; kernel, values=[], blocks=(1, 1, 1), threads=(1, 1, 1), buffers=[])
@@ -61,16 +66,11 @@ function judged_kernel(stack::Stack, @nospecialize(f::Any), @nospecialize(types:
     return cuda.HostKernel{Core.Typeof(f),types}(f, stand_in.fun, stand_in.state)
 end
 
-"""
-From 10.3, GPUArrays marks a broadcast that has no usable element type by the type of its destination, and
-throws after the launch. `arguments` are the types of the context, destination and expression.
-"""
-function check_broadcast(stack::Stack, arguments::Vector{Any})
-    isdefined(stack.arrays, :BrokenBroadcast) && length(arguments) >= 3 || return nothing
-    _, destination, expression = arguments
-    eltype(destination) <: stack.arrays.BrokenBroadcast || return nothing
-    index = ndims(destination) == 1 ? Int : CartesianIndex{ndims(destination)}
-    Hooks.refused(:broadcast, Tuple{typeof(getindex),expression,index}, eltype(eltype(destination)),
+"Report a broadcast whose elements have no usable type."
+function refuse_broadcast(stack::Stack, @nospecialize(dest::Any), @nospecialize(bc::Any))
+    expression = typeof(stack.cuda.cudaconvert(Broadcast.preprocess(dest, bc)))
+    index = ndims(dest) == 1 ? Int : CartesianIndex{ndims(dest)}
+    Hooks.refused(:broadcast, Tuple{typeof(getindex),expression,index}, eltype(eltype(dest)),
                   stack.cuda.method_table)
 end
 

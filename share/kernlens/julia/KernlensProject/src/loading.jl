@@ -53,7 +53,7 @@ function meet(session::Session, package::Base.PkgId)
 end
 
 """
-Get ready for a script. The word is the architecture to compile for without a device, as in `sm_90a`.
+Get ready for a script. The word is the architecture to compile for without a device, as in `sm_90`.
 The answer says why a CUDA.jl that is loaded already, as from a system image, cannot be used.
 """
 function Probe.answer(::Val{:prepare}, session::Session, words::Vector{String})
