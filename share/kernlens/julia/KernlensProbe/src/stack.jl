@@ -4,7 +4,17 @@ const MAX_STACK_FRAMES = 200
 
 is_script_frame(frame::Base.StackFrame) = is_user_file(frame.file) && frame.line > 0
 
-stack_frames(backtrace::Vector) = stacktrace(first(backtrace, 10MAX_STACK_FRAMES))
+"The frames of Julia code in a backtrace, innermost first."
+function stack_frames(backtrace::Vector)
+    frames = Base.StackFrame[]
+    for entry in first(backtrace, 10MAX_STACK_FRAMES)
+        found = Base.StackTraces.lookup(entry)::Vector{Base.StackFrame}
+        # Julia 1.12 lists the macros of interpreted code outermost first.
+        backwards = !isempty(found) && found[end].inlined && !found[1].inlined
+        append!(frames, backwards ? reverse(found) : found)
+    end
+    return filter!(frame::Base.StackFrame -> !frame.from_c, frames)
+end
 
 """
 Whether a backtrace's entry lies in Julia's own libraries or in ours, and so is none of the user's.
