@@ -1,1 +1,1 @@
-kernlens_library(Input DEPENDS Model LLVM core asmparser bitreader analysis demangle)
+kernlens_library(Input DEPENDS Model LLVM core asmparser bitreader analysis demangle linker)

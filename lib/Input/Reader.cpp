@@ -10,6 +10,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Linker/Linker.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
 
@@ -42,6 +43,30 @@ std::unique_ptr<Module> parseBitcode(const IrInput &input, LLVMContext &context)
   return std::move(*module);
 }
 
+/// Numba prints a kernel and the functions that it calls as modules in a row. Null if `text` is
+/// anything else.
+std::unique_ptr<Module> parseModulesInRow(StringRef text, StringRef path, LLVMContext &context) {
+  constexpr StringRef heading = "\n; ModuleID = ";
+  if (!text.ltrim().contains(heading))
+    return nullptr;
+  std::unique_ptr<Module> whole;
+  for (text = text.ltrim(); !text.empty();) {
+    // The parser needs a zero after its text.
+    const std::string part = text.take_front(text.find(heading, 1)).str();
+    text = text.drop_front(part.size());
+    SMDiagnostic ignored;
+    std::unique_ptr<Module> next = parseAssembly(MemoryBufferRef(part, path), ignored, context);
+    bool brokenDebugInfo = false;
+    if (!next || verifyModule(*next, nullptr, &brokenDebugInfo))
+      return nullptr;
+    if (!whole)
+      whole = std::move(next);
+    else if (Linker::linkModules(*whole, std::move(next), Linker::OverrideFromSrc))
+      return nullptr;
+  }
+  return whole;
+}
+
 std::unique_ptr<Module> parseText(const IrInput &input, LLVMContext &context) {
   StringRef text = input.bytes;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
@@ -51,6 +76,8 @@ std::unique_ptr<Module> parseText(const IrInput &input, LLVMContext &context) {
     throw Error("the input is empty", Location{input.path});
   SMDiagnostic failure;
   if (auto module = parseAssembly(MemoryBufferRef(text, input.path), failure, context))
+    return module;
+  if (auto module = parseModulesInRow(text, input.path, context))
     return module;
 
   std::string message = "malformed LLVM IR: " + shortened(failure.getMessage(), longestQuote);

@@ -88,6 +88,23 @@ define ptx_kernel void @k() {
 })")) == Lines{"unknown-function(ijl_rethrow) "});
 }
 
+TEST_CASE("modules in a row, as Numba prints them, are linked") {
+  CHECK(faultsIn({.path = "k.ll", .bytes = R"(; ModuleID = "k"
+target triple = "nvptx64-nvidia-cuda"
+declare void @helper()
+define ptx_kernel void @k() {
+  call void @helper()
+  ret void
+}
+; ModuleID = "helper"
+target triple = "nvptx64-nvidia-cuda"
+declare void @absent()
+define linkonce_odr void @helper() {
+  call void @absent()
+  ret void
+})"}) == Lines{"unknown-function(absent) helper:0 k:0"});
+}
+
 TEST_CASE("what cannot be analysed is an Error, never a clean result") {
   CHECK_THROWS_WITH(analyseIr({}), ContainsSubstring("empty"));
   CHECK_THROWS_WITH(analyseIr(plainIr("define void @f() { ret void }")),

@@ -123,7 +123,7 @@ def main() -> None:
     parser.add_argument("kernlens")
     parser.add_argument("--julia", default="julia")
     parser.add_argument("--only", default="", help="a pattern for cold, warm, ir, explain or scaling")
-    parser.add_argument("--stride", type=int, default=5, help="take every Nth script of the corpus")
+    parser.add_argument("--stride", type=int, default=7, help="take every Nth script of the corpus")
     args = parser.parse_args()
     print("| Work | Target | Measured |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
