@@ -28,9 +28,9 @@ std::string fileOf(const Json &params) { return fileAt(params.at("textDocument")
 
 bool wantsQuickFixes(const Json &params) {
   const Json kinds = params.value(Json::json_pointer("/context/only"), Json());
-  return !kinds.is_array() || std::ranges::any_of(kinds, [](const Json &kind) {
-    return kind == "quickfix" || kind == "";
-  });
+  // The empty kind stands for every kind.
+  const auto covers = [](const std::string &kind) { return kind.empty() || kind == "quickfix"; };
+  return !kinds.is_array() || std::ranges::any_of(kinds.get<std::vector<std::string>>(), covers);
 }
 
 Json capabilities() {
