@@ -26,6 +26,14 @@ endforeach()
 
 add_subdirectory(mock)
 
+# Each Julia precompiles first, so that no other test spends its time limit on that.
+foreach(julia IN LISTS KERNLENS_TEST_JULIAS)
+  string(REGEX MATCH "julia(-[0-9.]+)?" label "${julia}")
+  add_test(NAME "first run (${label})"
+           COMMAND kernlens check --julia ${julia} "${CMAKE_CURRENT_SOURCE_DIR}/gpu/twice.jl")
+  set_tests_properties("first run (${label})" PROPERTIES FIXTURES_SETUP precompiled TIMEOUT 3000)
+endforeach()
+
 # End-to-end tests: each e2e/test_*.py drives the program. Exit code 77 means "skipped".
 file(GLOB drivers CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(driver IN LISTS drivers)
@@ -33,6 +41,7 @@ foreach(driver IN LISTS drivers)
   string(REPLACE "test_" "e2e: " name ${name})
   add_test(NAME "${name}" COMMAND Python3::Interpreter ${driver})
   set_tests_properties("${name}" PROPERTIES LABELS e2e SKIP_RETURN_CODE 77 TIMEOUT 3000
+    FIXTURES_REQUIRED precompiled
     ENVIRONMENT "KERNLENS=$<TARGET_FILE:kernlens>;KERNLENS_TEST_JULIAS=${julia_paths}")
 endforeach()
 
