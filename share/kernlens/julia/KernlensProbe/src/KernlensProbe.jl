@@ -29,6 +29,7 @@ include("blame.jl")
 include("builtin.jl")
 include("observer.jl")
 include("record.jl")
+include("idle.jl")
 include("script.jl")
 include("rehearsal.jl")
 
