@@ -1,6 +1,7 @@
 #include "Site.h"
 
 #include "kernlens/Model/Rules.h"
+#include "kernlens/Support/JuliaText.h"
 #include "kernlens/Support/Text.h"
 
 namespace kernlens {
@@ -17,8 +18,6 @@ bool isScaffolding(const JuliaMethod &method) {
 bool isWrapped(const Statement &call) {
   return isOneOf(call.callee, {"kwcall", "_apply_iterate"}) && call.operands.size() > 2;
 }
-
-bool isWordByte(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || c < 0; }
 
 Fault newFault(const std::string &rule, std::string message, Anchor anchor,
                std::optional<Location> location) {
@@ -195,8 +194,8 @@ std::string nameOnLine(Script &script, const std::optional<Location> &location,
   for (const std::string &name : names)
     for (auto at = line.find(name); at != std::string::npos && !name.empty();
          at = line.find(name, at + 1))
-      if ((at == 0 || !isWordByte(line[at - 1])) &&
-          !(isWordByte(name.back()) && isWordByte(line[at + name.size()])))
+      if ((at == 0 || !isNameByte(line[at - 1])) &&
+          !(isNameByte(name.back()) && isNameByte(line[at + name.size()])))
         return name;
   return "";
 }

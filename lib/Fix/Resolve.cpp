@@ -85,8 +85,8 @@ const Node *findAnchor(const Program &program, const Location &where, const Anch
   return nullptr;
 }
 
-void addColumns(Location &where, const Anchor &anchor, const Program &program) {
-  const Node *node = findAnchor(program, where, anchor);
+/// Underlines `node`, or the first thing on the line if that is null.
+void addColumns(Location &where, const Node *node, const Program &program) {
   if (!node)
     node = program.firstNear(where, [&](const Node &candidate) {
       return candidate.line() == where.line && !candidate.is(Block, Doc);
@@ -129,10 +129,10 @@ Diagnostic resolve(Finding finding, Workspace &workspace) {
   diagnostic.fixes = std::move(fixes);
   if (!diagnostic.location)
     return std::move(diagnostic);
-  if (!finding.argument.empty())
-    if (const Node *anchored = findAnchor(program, *diagnostic.location, finding.anchor))
-      nameHostVariable(finding, *anchored);
-  addColumns(*diagnostic.location, finding.anchor, program);
+  const Node *anchored = findAnchor(program, *diagnostic.location, finding.anchor);
+  if (anchored && !finding.argument.empty())
+    nameHostVariable(finding, *anchored);
+  addColumns(*diagnostic.location, anchored, program);
   return std::move(diagnostic);
 }
 

@@ -2,6 +2,7 @@
 
 #include "kernlens/Input/JuliaAbi.h"
 #include "kernlens/Support/Error.h"
+#include "kernlens/Support/JuliaText.h"
 #include "kernlens/Support/Source.h"
 #include "kernlens/Support/Text.h"
 
@@ -69,7 +70,7 @@ std::unique_ptr<Module> parseModulesInRow(StringRef text, StringRef path, LLVMCo
 
 std::unique_ptr<Module> parseText(const IrInput &input, LLVMContext &context) {
   StringRef text = input.bytes;
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+  if (isUtf16(text))
     throw Error("the file is in UTF-16; save it as UTF-8", Location{input.path});
   text.consume_front(byteOrderMark);
   if (text.trim().empty())
