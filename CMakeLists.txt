@@ -21,6 +21,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(tools/driver)
 add_subdirectory(tools/kernlens)
 include(cmake/Install.cmake)
 if(BUILD_TESTING)

@@ -38,6 +38,7 @@ void addJuliaOptions(CLI::App &parser, CheckOptions &options) {
   parser.add_option("--timeout", options.timeout, "How long a script may run; 0 for no limit")
       ->type_name("SECONDS")
       ->check(CLI::NonNegativeNumber.description(""))
+      ->each([&options](const std::string &) { options.timeoutChosen = true; })
       ->capture_default_str();
   parser.add_flag_callback(
       "--no-cpu-kernels", [&options] { options.judgeCpuKernels = false; },

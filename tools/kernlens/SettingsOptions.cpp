@@ -36,6 +36,7 @@ Settings SettingsOptions::resolve(const std::vector<std::string> &inputs) const 
   unlessGiven("--arch", &CheckOptions::arch);
   unlessGiven("--no-run", &CheckOptions::run);
   unlessGiven("--timeout", &CheckOptions::timeout);
+  unlessGiven("--timeout", &CheckOptions::timeoutChosen);
   unlessGiven("--no-cpu-kernels", &CheckOptions::judgeCpuKernels);
   if (given.check.arguments.empty())
     settings.check.arguments = written.arguments;

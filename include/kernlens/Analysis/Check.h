@@ -51,7 +51,8 @@ ProbeOptions probeOptionsFor(const std::string &path, const CheckOptions &option
 /// Whether an input is LLVM IR or a folder of it, by its name. "-" is neither until it is read.
 bool isIrInput(const std::string &path);
 
-/// Whether a folder is one input: a dump, or a package that has kernels declared.
+/// Whether a folder is one input: a dump, or a package that has kernels declared or has tests
+/// that may use a GPU.
 bool isWholeFolder(const std::string &folder, const CheckOptions &options);
 
 /// Checks a Julia script, an IR file, a whole folder, or "-". It never throws: what goes wrong is

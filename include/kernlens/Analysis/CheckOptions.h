@@ -42,6 +42,9 @@ struct CheckOptions {
   bool judgeCpuKernels = true;
   /// Keep what a whole run wrote. What any other run wrote is always undone.
   bool keepWrites = true;
+  /// The user has set `timeout`, so it also bounds a package's tests. Otherwise those may go on for
+  /// as long as they make progress.
+  bool timeoutChosen = false;
 };
 
 } // namespace kernlens

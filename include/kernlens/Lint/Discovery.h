@@ -21,6 +21,8 @@ struct Discovery {
   /// The scripts that would be inputs if a computed `include` could not mean them. Each list is to
   /// be run after the one before, but for what has been loaded by then.
   std::vector<std::vector<std::string>> deferred;
+  /// The scripts of the packages among the inputs, to be run unless their tests have loaded them.
+  std::vector<std::string> besideTests;
 };
 
 /// Skips hidden and excluded entries, and links to folders. Throws Error if one cannot be listed.

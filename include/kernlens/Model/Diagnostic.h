@@ -80,6 +80,15 @@ struct Fix {
   bool verified = false;
 };
 
+/// Whose fault it is, where a kernel is launched from one of the user's own packages.
+struct Responsibility {
+  std::string package;
+  /// The fault lies in what the package was given.
+  bool callers = false;
+  /// Where the package was called.
+  std::optional<Location> call;
+};
+
 struct Diagnostic {
   std::string rule;
   Severity severity = Severity::Error;
@@ -99,6 +108,7 @@ struct Diagnostic {
   std::vector<Fix> fixes;
   /// What it is about, such as a name. Baselines know it by this, so the message is free to change.
   std::optional<std::string> subject;
+  std::optional<Responsibility> responsibility;
 };
 
 } // namespace kernlens

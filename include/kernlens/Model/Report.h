@@ -27,6 +27,12 @@ struct Stop {
   std::string subject;
 };
 
+/// How many of the kernels that a package's source has were judged, for any argument types.
+struct PackageCoverage {
+  std::string name;
+  int judged = 0, total = 0;
+};
+
 struct Input {
   std::string path;
   /// It was read, or ran, to its end.
@@ -42,6 +48,10 @@ struct Input {
   std::vector<std::string> files;
   /// The reasons that came after `stopped`, where the check went on.
   std::vector<Stop> laterStops;
+  /// Set if the input is a package.
+  std::optional<PackageCoverage> package;
+  /// The project's CUDA.jl ran on the virtual driver.
+  bool virtualDriver = false;
 };
 
 enum class KernelStatus { Valid, Invalid, Unchecked };

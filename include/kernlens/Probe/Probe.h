@@ -23,6 +23,8 @@ struct ProbeOptions {
   /// Receives a line for each package that has to be precompiled first.
   std::function<void(std::string_view)> progress;
   const std::atomic<bool> *cancelled = nullptr;
+  /// It can set up and run a package's tests.
+  bool forPackage = false;
 
   /// Whether a probe started with these options can stand in for one with the others.
   bool startsSameProbe(const ProbeOptions &other) const;
@@ -38,6 +40,9 @@ struct ProbeMessage {
 class ProbeLost : public Error {
 public:
   using Error::Error;
+
+  /// Julia died while it ran the script.
+  bool crashed = false;
 };
 
 class Probe {
@@ -70,6 +75,13 @@ public:
   /// the same.
   std::vector<std::string> undoWrites();
 
+  /// Until `resumeLimit`, time counts against a limit of its own, which is long enough for
+  /// precompilation.
+  void suspendLimit();
+  void resumeLimit();
+  /// The end of what Julia has printed up to this pause.
+  const std::string &output();
+
 private:
   void start();
   ProbeMessage exchange(const std::vector<std::string> &words);
@@ -83,6 +95,8 @@ private:
   double allowedSeconds = 0;
   bool ready = false;
   std::optional<ProbeLost> lost;
+  /// What was left of the limit when it was suspended.
+  std::optional<Deadline::Clock::duration> suspended;
 };
 
 } // namespace kernlens

@@ -17,20 +17,25 @@ public:
   /// It lists CUDA.jl, and that has been downloaded.
   bool hasCuda() const { return cudaInstalled; }
 
-  /// Whether loading these packages takes more of the GPU stack than the built-in runtime has: a
-  /// part that it lacks, or a package that is built on CUDA.jl or extends it.
+  /// Whether loading these packages takes a part of the GPU stack that has no stand-in.
   bool needsRealCuda(const std::vector<std::string> &imports) const;
+  /// Whether a package depends on one that has a stand-in, directly or not.
+  bool buildsOnStandIn(const std::string &package) const;
 
 private:
   struct Entry {
-    std::vector<std::string> dependencies, weakDependencies;
+    std::vector<std::string> dependencies;
   };
 
-  bool reachesCuda(const std::string &name, std::set<std::string> &seen) const;
+  /// `names`, and what they depend on other than through a stand-in.
+  std::set<std::string> closureOf(std::vector<std::string> names) const;
 
   std::map<std::string, Entry> entries;
   bool cudaInstalled = false;
 };
+
+/// Whether a Julia depot holds any version of a package.
+bool isInDepot(const std::string &package);
 
 /// The packages that a script loads, itself or through its literal `include`s.
 std::vector<std::string> importsOf(const std::string &script, Sources &sources);

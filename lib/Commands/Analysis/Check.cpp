@@ -4,7 +4,9 @@
 #include "RuntimeChoice.h"
 #include "kernlens/Check/IrAnalysis.h"
 #include "kernlens/Diagnose/Diagnose.h"
+#include "kernlens/Model/UserCode.h"
 #include "kernlens/Project/Package.h"
+#include "kernlens/Project/RuntimeNeeds.h"
 #include "kernlens/Support/Files.h"
 #include "kernlens/Support/JuliaText.h"
 #include "kernlens/Support/ScriptOutline.h"
@@ -77,6 +79,21 @@ void refuseOtherKinds(const std::string &path) {
                 ticked("kernlens " + other->second));
 }
 
+Report checkText(ScriptInput script, const CheckOptions &options, ScriptObserver *observer,
+                 std::unique_ptr<Probe> standby) {
+  const std::string &path = script.path;
+  std::string &text = script.text = textOf(path, options);
+  if (!isJuliaFile(path) && !isNotebook(path) && looksLikeIr(text))
+    return checkIr(path, {[&] { return IrInput{path, std::move(text)}; }}, options);
+  refuseOtherKinds(path);
+  if (path == "-" && text.empty())
+    throw Error("standard input is empty");
+  if (isUtf16(text))
+    throw Error(displayPath(path) +
+                " is saved as UTF-16, which Julia cannot read; save it as UTF-8");
+  return checkWithRuntime(script, options, observer, std::move(standby));
+}
+
 Report checkAnyInput(const std::string &path, const CheckOptions &options, ScriptObserver *observer,
                      std::unique_ptr<Probe> standby) {
   if (!llvm::Regex("^sm_[0-9]{2,3}[af]?$").match(options.arch))
@@ -87,19 +104,16 @@ Report checkAnyInput(const std::string &path, const CheckOptions &options, Scrip
       modules.emplace_back([file] { return readIrFile(file); });
     return checkIr(path, modules, options);
   }
-  if (const std::optional<Package> package = readPackage(path))
-    return checkWithRuntime(packageLoader(path, *package, options), options, observer,
-                            std::move(standby));
-  std::string text = textOf(path, options);
-  if (!isJuliaFile(path) && !isNotebook(path) && looksLikeIr(text))
-    return checkIr(path, {[&] { return IrInput{path, std::move(text)}; }}, options);
-  refuseOtherKinds(path);
-  if (path == "-" && text.empty())
-    throw Error("standard input is empty");
-  if (isUtf16(text))
-    throw Error(displayPath(path) +
-                " is saved as UTF-16, which Julia cannot read; save it as UTF-8");
-  return checkWithRuntime({path, std::move(text)}, options, observer, std::move(standby));
+  ScriptInput script = scriptAt(path, options);
+  if (script.role == ScriptInput::Role::Loader)
+    return checkWithRuntime(script, options, observer, std::move(standby));
+  return checkText(std::move(script), options, observer, std::move(standby));
+}
+
+bool testsMayUseGpu(const Package &package, Sources &sources) {
+  return !package.tests.empty() &&
+         (std::ranges::any_of(package.dependencies, isGpuPackage) ||
+          std::ranges::any_of(importsOf(package.tests, sources), isGpuPackage));
 }
 
 } // namespace
@@ -116,7 +130,8 @@ bool isWholeFolder(const std::string &folder, const CheckOptions &options) {
     return true;
   const std::optional<Package> package = readPackage(folder);
   Sources sources;
-  return package && (!options.kernels.empty() || !declaredKernels(package->files, sources).empty());
+  return package && (!options.kernels.empty() || testsMayUseGpu(*package, sources) ||
+                     !declaredKernels(package->files, sources).empty());
 }
 
 Report checkInput(const std::string &path, const CheckOptions &options, ScriptObserver *observer,

@@ -45,7 +45,10 @@ bool repeats(const Node &statement, const Node &other) {
 
 } // namespace
 
-void Coverage::noteJudged(const KernelFacts &kernel, const std::vector<Location> &functions) {
+void Coverage::noteJudged(const KernelFacts &kernel, const std::vector<Location> &functions,
+                          const std::optional<MacroUse> &macro) {
+  if (macro)
+    judgedMacroCalls.insert(macro->line);
   judgedNames.insert(kernel.name);
   if (kernel.method)
     judgedNames.insert(kernel.method->name);
@@ -107,6 +110,43 @@ void Coverage::stopForHiddenLaunch(const Omissions &omissions, const Nodes &wait
                          lineOf(*operation));
 }
 
+Location Coverage::warnOf(const SourceKernel &kernel) {
+  Location place = lineOf(kernel.defined ? headOf(*kernel.node) : *kernel.node);
+  const bool isMacro = kernel.name.starts_with('@');
+  findings.remark(
+      under(RuleId::UncheckedKernel,
+            {.message = ticked(kernel.name) +
+                        (kernel.defined ? " was never launched, so it was not judged"
+                                        : " was not judged: the run never came to this launch"),
+             .location = place,
+             .subject = kernel.name}),
+      formatted("{}:{}", place.file, place.line),
+      "call the code that launches it" +
+          (isMacro ? ""
+                   : ", or declare its argument types: " +
+                         ticked("# kernlens: check " + kernel.name + "(CuVector{Float32}, Int)")));
+  return place;
+}
+
+void Coverage::reportPackage(const Package &package, bool judgesCpuKernels) {
+  const HostCode &code = findings.codeOf(package.files.front());
+  PackageCoverage &counts = findings.input.package.emplace(package.name);
+  const auto count = [&](const SourceKernel &kernel, bool judged) {
+    ++counts.total;
+    counts.judged += judged ? 1 : 0;
+    if (!judged)
+      warnOf(kernel);
+  };
+  // What a launch of a variable compiles is counted where it is defined.
+  for (const SourceKernel &kernel : code.kernels())
+    if (kernel.defined &&
+        (judgesCpuKernels || !kernel.portable || judgedNames.contains(kernel.name)))
+      count(kernel, judgedNames.contains(kernel.name) || wasJudged(*kernel.node));
+  for (const Node *call : code.kernelMacroCalls())
+    count({calleeName(*call), call, false},
+          judgedMacroCalls.contains(lineOf(*call)) || wasJudged(*call));
+}
+
 void Coverage::report(const Omissions &omissions, bool judgesCpuKernels) {
   const Statements statements = launchingStatements();
   const HostCode &code = findings.hostCode();
@@ -114,21 +154,11 @@ void Coverage::report(const Omissions &omissions, bool judgesCpuKernels) {
   for (const SourceKernel &kernel : unreached(statements)) {
     if (kernel.portable && !judgesCpuKernels)
       continue;
-    const Location place = lineOf(kernel.defined ? headOf(*kernel.node) : *kernel.node);
-    const std::string name = ticked(kernel.name);
-    findings.remark(
-        under(RuleId::UncheckedKernel,
-              {.message =
-                   name + (kernel.defined ? " was never launched, so it was not judged"
-                                          : " was not judged: the run never came to this launch"),
-               .location = place,
-               .subject = kernel.name}),
-        formatted("{}:{}", place.file, place.line),
-        "call the code that launches it, or declare its argument types: " +
-            ticked("# kernlens: check " + kernel.name + "(CuVector{Float32}, Int)"));
+    const Location place = warnOf(kernel);
     if (code.leadsTo(undecided, kernel))
-      findings.undecided(
-          name + " was not judged, and what was passed over or cut short may launch it", place);
+      findings.undecided(ticked(kernel.name) +
+                             " was not judged, and what was passed over or cut short may launch it",
+                         place);
   }
   if (!undecided.empty())
     stopForHiddenLaunch(omissions, statements.waiting);

@@ -11,8 +11,7 @@ namespace kernlens {
 
 void Findings::add(Fault fault, std::optional<int> kernel) {
   if (!fault.unsupported.empty())
-    return stop((runtime.standsIn() ? unsupportedStop : unassignedStop)(ticked(fault.unsupported),
-                                                                        fault.diagnostic.location));
+    return stop(unsupportedStop(ticked(fault.unsupported), fault.diagnostic.location));
   if (kernel)
     fault.diagnostic.kernels = {*kernel};
   // Parse now: if the script later hangs or crashes, this finding still gets its columns.
@@ -47,13 +46,41 @@ void Findings::noteFiles() {
       input.files.push_back(path);
 }
 
+void Findings::addFile(HostCode &to, const std::string &path) {
+  if (const SourceFile *file =
+          to.has(path) || isNotebook(path) ? nullptr : report.sources.find(path))
+    to.add(*file, parse(file->bytes()));
+}
+
 const HostCode &Findings::hostCode() {
   noteFiles();
   for (const std::string &path : input.files)
-    if (const SourceFile *file =
-            code.has(path) || isNotebook(path) ? nullptr : report.sources.find(path))
-      code.add(*file, parse(file->bytes()));
+    if (!packageOf(path))
+      addFile(code, path);
   return code;
+}
+
+void Findings::notePackage(const std::string &folder) {
+  if (std::optional<Package> package =
+          packages.contains(folder) ? std::nullopt : readPackage(folder))
+    packages.emplace(folder, std::move(*package));
+}
+
+const Package *Findings::packageOf(const std::string &file) const {
+  for (const auto &[folder, package] : packages)
+    if (std::ranges::binary_search(package.files, file))
+      return &package;
+  return nullptr;
+}
+
+const HostCode &Findings::codeOf(const std::string &file) {
+  const Package *package = packageOf(file);
+  if (!package)
+    return hostCode();
+  const auto [entry, added] = packageCode.try_emplace(package);
+  for (const std::string &path : added ? package->files : std::vector<std::string>())
+    addFile(entry->second, path);
+  return entry->second;
 }
 
 const std::string &Findings::parse(const std::string &text) {

@@ -6,6 +6,7 @@
 #include "kernlens/Diagnose/Diagnose.h"
 #include "kernlens/Model/Report.h"
 #include "kernlens/Probe/Probe.h"
+#include "kernlens/Project/Package.h"
 
 namespace kernlens {
 
@@ -24,10 +25,19 @@ public:
   /// Stops because what was left out could hide or decide a kernel.
   void undecided(std::string message, std::optional<Location> location);
 
+  /// Launches run on the simulator, and not on a GPU.
+  bool simulates() const { return runtime.standsIn() || input.virtualDriver; }
+
   /// Brings the input's files up to date.
   void noteFiles();
-  /// The files that were loaded so far. The probe must be paused.
+  /// The script's files that were loaded so far. The probe must be paused.
   const HostCode &hostCode();
+  /// Adds the package in `folder`, if there is one, to `packages`.
+  void notePackage(const std::string &folder);
+  /// The package whose `src` or `ext` has this file, or null.
+  const Package *packageOf(const std::string &file) const;
+  /// The script's code, or for a file of one of `packages` that package's.
+  const HostCode &codeOf(const std::string &file);
   /// The probe's syntax tree of `text`.
   const std::string &parse(const std::string &text);
 
@@ -36,10 +46,17 @@ public:
   Report report;
   Input input;
   FaultList faults;
+  /// The user's own packages, by their folders.
+  std::map<std::string, Package> packages;
+  /// The script is a package's tests.
+  bool runsTests = false;
 
 private:
+  void addFile(HostCode &to, const std::string &path);
+
   std::map<std::string, std::string> trees;
   HostCode code;
+  std::map<const Package *, HostCode> packageCode;
 };
 
 } // namespace kernlens

@@ -147,7 +147,7 @@ bool Gaps::mayChangeArguments(Script &script) {
 }
 
 bool Gaps::explainsException(const Nodes &statements) {
-  return !findings.runtime.standsIn() || statements.empty() || doubt().touches(statements);
+  return !findings.simulates() || statements.empty() || doubt().touches(statements);
 }
 
 Reply Gaps::handle(const event::PassedOver &passed, Script & /*script*/) {
@@ -165,7 +165,8 @@ Reply Gaps::handle(const event::PassedOver &passed, Script & /*script*/) {
       (cause == Cause::Stale && !explainsException(statements))) {
     findings.stop(describeStop(*passed.thrown));
   } else if (cause == Cause::NotComputed) {
-    needs = "the result of an operation that is too large to compute";
+    needs = budget.abandons() ? "more time than launches that show no new kernel get"
+                              : "the result of an operation that is too large to compute";
     findings.remark(
         under(RuleId::CutShort, {.message = "this statement was passed over: it needs " + needs,
                                  .location = line,
@@ -181,11 +182,15 @@ Reply Gaps::handle(const event::PassedOver &passed, Script & /*script*/) {
   }
 
   // A statement that threw after its launches, as an assertion on their results does, hid none.
-  if (!passed.launched && usesGpu(code.reach(statements)))
+  const bool mayCallPackage = findings.runsTests && cause != Cause::Program &&
+                              (cause != Cause::Absent || !onlyShowResults(passed.absent.packages));
+  if (mayCallPackage || (!passed.launched && usesGpu(code.reach(statements))))
     findings.undecided("this statement may launch a kernel, and was passed over: it needs " + needs,
                        line);
   if (cause != Cause::Absent && cause != Cause::Program)
     loseValues();
+  if (budget.abandons())
+    budget.renew();
   return omit(omissions.passedStatements, statements);
 }
 
@@ -234,9 +239,8 @@ Reply Gaps::handle(const event::Loop &quiet, Script & /*script*/) {
                        .remaining = counted ? quiet.remaining : std::nullopt,
                        .hidesKernel = !leftBefore && coverage.mayLieIn(loops),
                        .exact = !lostValues};
-  const std::chrono::duration<double> running = Deadline::Clock::now() - start;
   if (!leftBefore && !hastenedLoops.contains(line)) {
-    if (!budget.leaves(loop, running.count()))
+    if (!budget.leaves(loop))
       return {"on", later};
     if (loop.hidesKernel) {
       // Until the next question, the branches that wait for every nth iteration are taken.
@@ -251,14 +255,17 @@ Reply Gaps::handle(const event::Loop &quiet, Script & /*script*/) {
   budget.forgetLaunches();
   loseValues();
   omit(omissions.leftLoops, loops);
-  findings.remark(under(RuleId::CutShort,
-                        {.message = std::string("this loop showed no further kernel, so ") +
-                                    (counted ? "only its first iterations and its last were run"
-                                             : "it was left before its end"),
-                         .location = line,
-                         .notes = {moreWork},
-                         .subject = ""}),
-                  formatted("{}:{}", line.file, line.line));
+  const std::string how =
+      counted ? "only its first iterations and its last were run" : "it was left before its end";
+  Diagnostic note =
+      under(RuleId::CutShort, {.message = "this loop showed no further kernel, so " + how,
+                               .location = line,
+                               .notes = {moreWork},
+                               .subject = ""});
+  if (findings.runsTests)
+    note.notes.emplace_back("later loops of the tests are cut short without a note of their own");
+  findings.remark(std::move(note),
+                  findings.runsTests ? "" : formatted("{}:{}", line.file, line.line));
   return {counted ? "last" : "leave", soon, staleArrays.front()};
 }
 
@@ -283,9 +290,12 @@ bool Gaps::blocks(const std::vector<event::Need> &needs, const std::string &kern
   });
   if (need == needs.end())
     return false;
-  findings.undecided(
-      formatted("{} was not judged: it needs {}", ticked(kernel), describeAbsent(*need)),
-      userLocation(script.stack()));
+  if (need->lacking)
+    findings.stop(unsupportedStop(ticked(need->name), userLocation(script.stack())));
+  else
+    findings.undecided(
+        formatted("{} was not judged: it needs {}", ticked(kernel), describeAbsent(*need)),
+        userLocation(script.stack()));
   return true;
 }
 

@@ -53,7 +53,6 @@ private:
   std::set<Location> hastenedLoops, leftLoops;
   /// The first missing package that might launch kernels itself.
   std::optional<Stop> unknownPackage;
-  Deadline::Clock::time_point start = Deadline::Clock::now();
   bool lostValues = false, passedOver = false;
 };
 

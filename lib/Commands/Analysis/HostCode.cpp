@@ -2,6 +2,8 @@
 
 #include "kernlens/Support/Error.h"
 
+#include <utility>
+
 namespace kernlens {
 namespace {
 
@@ -94,6 +96,37 @@ Nodes HostCode::reach(Nodes code) const {
   return code;
 }
 
+const Node *HostCode::templateAt(const Location &line) const {
+  const auto tree = trees.find(line.file);
+  if (tree == trees.end() || !tree->second)
+    return nullptr;
+  const Nodes around = tree->second->root().all([&](const Node &node) {
+    // A symbol is a quotation too, and so is a field's name.
+    return (node.is(Macro) || (node.is(Quote) && node.line() < node.lastLine())) &&
+           node.line() <= line.line && line.line <= node.lastLine();
+  });
+  return around.empty() ? nullptr : around.front();
+}
+
+Nodes HostCode::kernelMacroCalls() const {
+  std::set<std::string> makers;
+  const auto launches = [&](const Node &node) {
+    return startsKernel(node) || (node.is(MacroCall) && makers.contains(calleeName(node)));
+  };
+  const auto definesKernel = [&](const Node &node) {
+    return isFunction(node) || makers.contains(calleeName(node));
+  };
+  const Nodes macros = everywhere(ofKind(Macro));
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const Node *macro : macros)
+      if (const Nodes quoted = macro->all(ofKind(Quote));
+          any(quoted, launches) && any(quoted, definesKernel))
+        grew |= makers.insert(macroName(*macro)).second;
+  return everywhere([&](const Node &node) {
+    return node.is(MacroCall) && makers.contains(calleeName(node)) && !node.above(ofKind(Quote));
+  });
+}
+
 std::vector<SourceKernel> HostCode::kernels() const {
   std::vector<SourceKernel> found;
   std::set<std::string> launched, called;
@@ -173,6 +206,11 @@ HostVariable variableOf(const Node &name) {
   if (name.isChild(1, Dot))
     return {nullptr, "." + name.name};
   return {isGlobal(name) ? nullptr : &ownerOf(name), name.name};
+}
+
+std::string macroName(const Node &definition) {
+  const Nodes names = definition.all(ofKind(Name));
+  return names.empty() ? "" : "@" + names.front()->name;
 }
 
 bool makesDeviceArray(const Node &node) {

@@ -36,6 +36,11 @@ public:
   /// `code`, and the functions that it mentions, directly or not.
   syntax::Nodes reach(syntax::Nodes code) const;
 
+  /// The macro's definition or the quotation that a line lies in; null for any other line.
+  const syntax::Node *templateAt(const Location &line) const;
+  /// The calls of the macros here that make a kernel which has no name of the user's.
+  syntax::Nodes kernelMacroCalls() const;
+
   std::vector<SourceKernel> kernels() const;
   /// Whether running `code` could come to `kernel`.
   bool leadsTo(const syntax::Nodes &code, const SourceKernel &kernel) const;
@@ -56,6 +61,8 @@ private:
 using HostVariable = std::pair<const syntax::Node *, std::string>;
 HostVariable variableOf(const syntax::Node &name);
 
+/// With its "@".
+std::string macroName(const syntax::Node &definition);
 /// Whether `node` names a function that gives a device array.
 bool makesDeviceArray(const syntax::Node &node);
 bool readsClock(const syntax::Node &node);

@@ -3,6 +3,7 @@
 #include "Core/Model/RuleId.h"
 #include "Core/Model/Subject.h"
 #include "Core/Support/Format.h"
+#include "Responsibility.h"
 #include "kernlens/Check/IrAnalysis.h"
 #include "kernlens/Probe/Decode.h"
 #include "kernlens/Support/Text.h"
@@ -12,12 +13,12 @@
 namespace kernlens {
 namespace {
 
-void respellEvidence(KernelEvidence &evidence) {
+void respellEvidence(KernelEvidence &evidence, const Findings &findings) {
   for (Cascade &cascade : evidence.cascades)
     for (Symptom &symptom : cascade.symptoms)
-      respell(symptom.trace);
+      respell(symptom.trace, &findings);
   for (Hazard &hazard : evidence.hazards)
-    respell(hazard.trace);
+    respell(hazard.trace, &findings);
 }
 
 /// Whether arguments of other types would not have the fault.
@@ -28,8 +29,14 @@ bool isAboutArguments(const Fault &fault) {
 }
 
 /// Says that a kernel which is sound as the script runs it would fail on a GPU.
-void blameOnlyGpu(Fault &fault, const std::string &kernel) {
+void blameOnlyGpu(Fault &fault, const std::string &kernel, bool inTests) {
   Diagnostic &found = fault.diagnostic;
+  // A test for the CPU may well pass what its twin for a GPU does not.
+  if (inTests &&
+      (found.location == found.launch || !found.responsibility || found.responsibility->callers)) {
+    found.severity = Severity::Warning;
+    fault.key += ":cpu";
+  }
   found.message += formatted("; {} runs on the CPU, and would fail on a GPU", ticked(kernel));
   found.notes.emplace_back(
       "if it is not meant for one, --no-cpu-kernels leaves such kernels alone");
@@ -64,7 +71,13 @@ Reply Kernels::handle(event::Kernel &compiled, Script &script) {
   const KernelFacts &facts = kernel.facts;
   kernel.index =
       pending ? *std::exchange(pending, std::nullopt) : addKernel(facts.name, facts.signature);
-  coverage.noteJudged(facts, compiled.functions);
+  kernel.macro = macroBehind(facts, findings, script);
+  if (kernel.macro && facts.name.starts_with('#')) {
+    kernel.facts.signature.replace(0, facts.name.size(), kernel.macro->name);
+    kernel.facts.name = kernel.macro->name;
+    findings.report.kernels[kernel.index] = {facts.name, facts.signature};
+  }
+  coverage.noteJudged(facts, compiled.functions, kernel.macro);
   if (!compiled.bitcode.empty())
     kernel.ir = {.path = facts.name,
                  .bytes = std::move(compiled.bitcode),
@@ -89,7 +102,7 @@ KernelStatus Kernels::analyse(const KnownKernel &kernel, Script &script) {
       facts.root || facts.generator || !facts.method ? facts.failure : "it has no Julia source";
   try {
     if (kernel.ir)
-      respellEvidence(evidence = analyseIr(*kernel.ir).at(0));
+      respellEvidence(evidence = analyseIr(*kernel.ir).at(0), findings);
   } catch (const Error &error) {
     failure = error.what();
   }
@@ -108,8 +121,11 @@ KernelStatus Kernels::analyse(const KnownKernel &kernel, Script &script) {
     }
     unchecked |= !fault.unsupported.empty();
     invalid |= fault.unsupported.empty() && fault.diagnostic.severity == Severity::Error;
+    if (kernel.ir && !facts.failure.empty())
+      fault.diagnostic.notes.push_back(facts.failure + ", so kernlens compiled it itself");
+    situate(fault, kernel, findings, script);
     if (kernel.onCpu && fault.diagnostic.severity == Severity::Error)
-      blameOnlyGpu(fault, facts.name);
+      blameOnlyGpu(fault, facts.name, findings.runsTests);
     findings.add(std::move(fault), kernel.index);
   }
   if (!failure.empty() && !invalid)
@@ -130,7 +146,10 @@ Reply Kernels::handle(const event::Refusal &refusal, Script &script) {
     return {};
   std::optional<Inference> inference = inferenceOf(facts);
   Inference *frames = inference ? &*inference : nullptr;
-  findings.add(diagnoseRefusal(facts, refusal.element, frames, script), std::nullopt);
+  Fault fault = diagnoseRefusal(facts, refusal.element, frames, script);
+  excuseIfExpected(fault, findings);
+  assignResponsibility(fault, &facts, findings, script);
+  findings.add(std::move(fault), std::nullopt);
   observer.refusal(facts, frames, findings.probe);
   return {};
 }

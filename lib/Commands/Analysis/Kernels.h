@@ -17,6 +17,10 @@ public:
   Reply handle(const event::Refusal &refusal, Script &script);
   /// Reports an exception that is a refusal for which there was no event.
   void reportRefusal(const event::Interruption &thrown);
+  /// The signature of the kernel that Julia is compiling; empty if there is none.
+  std::string compiling() const {
+    return pending ? findings.report.kernels[*pending].signature : "";
+  }
 
 private:
   /// A kernel stays unchecked unless its analysis finishes.

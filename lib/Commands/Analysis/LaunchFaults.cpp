@@ -3,6 +3,7 @@
 #include "Causes/Diagnose/Incidents.h"
 #include "Causes/Diagnose/Site.h"
 #include "Julia/Probe/Questions.h"
+#include "Responsibility.h"
 #include "kernlens/Probe/Decode.h"
 #include "kernlens/Support/Files.h"
 #include "kernlens/Support/Text.h"
@@ -74,21 +75,30 @@ void deferToWrongIndex(Fault &race, const std::vector<Fault> &known) {
 
 } // namespace
 
-void respell(std::vector<Frame> &trace) {
+void respell(std::vector<Frame> &trace, const Findings *findings) {
   for (Frame &frame : trace) {
     const bool absolute = frame.file.starts_with('/');
     const std::string shown = sourcePath(frame.file);
-    frame.user = frame.user && absolute && shown == displayPath(frame.file);
+    // A path alone would take a package of the GPU stack for a library, also if it is the user's.
+    frame.user = (frame.user && absolute && shown == displayPath(frame.file)) ||
+                 (findings && absolute && findings->packageOf(shown));
     frame.file = shown;
   }
 }
 
-void respell(Incident &incident) {
+void respell(Incident &incident, const Findings *findings) {
   for (Actor *actor : {&incident.actor, incident.other ? &*incident.other : nullptr})
     if (actor) {
-      respell(actor->trace);
-      respell(actor->place.declaration);
+      respell(actor->trace, findings);
+      respell(actor->place.declaration, findings);
     }
+}
+
+void situate(Fault &fault, const KnownKernel &kernel, Findings &findings, Script &script) {
+  if (kernel.macro)
+    moveToUse(fault, *kernel.macro, findings, script);
+  excuseIfExpected(fault, findings);
+  assignResponsibility(fault, &kernel.facts, findings, script);
 }
 
 std::optional<Uncomputed> LaunchFaults::uncomputedInputs() {
@@ -155,7 +165,7 @@ void LaunchFaults::report(std::vector<Incident> incidents) {
   };
   std::ranges::stable_sort(incidents, {}, isRace);
   for (Incident &incident : incidents) {
-    respell(incident);
+    respell(incident, &findings);
     Fault fault = diagnoseIncident(incident, surroundings, kernel.facts, &inference, script);
     if (isRace(incident))
       deferToWrongIndex(fault, findings.faults.all());
@@ -164,6 +174,7 @@ void LaunchFaults::report(std::vector<Incident> incidents) {
 }
 
 void LaunchFaults::add(Fault fault, const Decides &decides) {
+  situate(fault, kernel, findings, script);
   if (std::ranges::count(findings.faults.all(), fault.key, &Fault::key) > 0)
     return findings.add(std::move(fault), kernel.index);
   Diagnostic &found = fault.diagnostic;

@@ -4,6 +4,7 @@
 #include "Core/Model/Incident.h"
 #include "Gaps.h"
 #include "IR/Check/Dependence.h"
+#include "MacroKernels.h"
 
 namespace kernlens {
 
@@ -18,11 +19,15 @@ struct KnownKernel {
   bool onCpu = false;
   /// As in event::Kernel.
   bool skipsChecks = false;
+  std::optional<MacroUse> macro;
 };
 
 /// Makes the paths from debug information agree with those from the probe.
-void respell(std::vector<Frame> &trace);
-void respell(Incident &incident);
+void respell(std::vector<Frame> &trace, const Findings *findings = nullptr);
+void respell(Incident &incident, const Findings *findings = nullptr);
+
+/// Gives a kernel's fault the place at which the user knows it, and says whose it is.
+void situate(Fault &fault, const KnownKernel &kernel, Findings &findings, Script &script);
 
 /// Of one launch, while the probe is paused at it.
 class LaunchFaults {

@@ -7,6 +7,7 @@
 #include "LaunchLimits.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace kernlens {
 namespace {
@@ -44,7 +45,7 @@ bool isFault(const Incident &incident) { return !incident.tolerated(); }
 } // namespace
 
 void Launches::expect() {
-  if (options.run && findings.runtime.standsIn())
+  if (options.run && findings.simulates())
     simulator.start();
 }
 
@@ -62,6 +63,8 @@ Reply Launches::handle(const event::Launch &launch, Script &script) {
   const KnownKernel &kernel = kernels.at(launch.kernel);
   if (launch.recording)
     return run(launch, budget.whole(), script);
+  if (budget.abandons())
+    return replyWith("abandoned", "", {});
   if (std::optional<std::string> problem = exceededLimit(launch, Target::Ptx)) {
     LaunchFaults(findings, gaps, kernel, script, readsStale(launch))
         .reportExceededLimit(std::move(*problem));
@@ -79,10 +82,9 @@ Reply Launches::handle(const event::Launch &launch, Script &script) {
                  .subject = ""}));
     return leaveUnfinished(kernel, script);
   }
-  // The user's own CUDA.jl runs its launches itself.
-  if (!findings.runtime.standsIn())
+  if (!findings.simulates())
     return replyWith("completed", "", {});
-  if (mode == "record")
+  if (mode == "record" && findings.runtime.standsIn())
     return {mode};
   if (faulted.contains(shapeOf(launch)))
     return leaveUnfinished(kernel, script);
@@ -125,18 +127,20 @@ Reply Launches::run(const event::Launch &launch, Allowance allowance, Script &sc
   return leaveUnfinished(kernel, script, "", simulation);
 }
 
-IrInput Launches::checkedIr(const KnownKernel &kernel) {
-  IrInput ir = *kernel.ir;
-  if (kernel.skipsChecks)
+const IrInput &Launches::executableIr(KnownKernel &kernel) {
+  IrInput &ir = *kernel.ir;
+  if (std::exchange(kernel.skipsChecks, false) || ir.stage == IrStage::Lowered) {
     std::tie(ir.facts, ir.bytes) = ask::checkedIr(findings.probe, kernel.facts.id);
+    ir.stage = IrStage::Unlowered;
+  }
   return ir;
 }
 
 Simulation Launches::simulate(const event::Launch &launch, const Allowance &allowance,
                               Script &script) {
-  const KnownKernel &kernel = kernels.at(launch.kernel);
+  KnownKernel &kernel = kernels.at(launch.kernel);
   if (!simulator.has(launch.kernel))
-    simulator.load(launch.kernel, checkedIr(kernel));
+    simulator.load(launch.kernel, executableIr(kernel));
   SimulatedLaunch order{.blocks = coordinatesOf(launch.blocks),
                         .threads = coordinatesOf(launch.threads),
                         .sharedBytes = static_cast<std::uint32_t>(launch.sharedBytes),

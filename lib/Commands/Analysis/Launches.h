@@ -21,8 +21,8 @@ public:
 private:
   Reply run(const event::Launch &launch, Allowance allowance, Script &script);
   Simulation simulate(const event::Launch &launch, const Allowance &allowance, Script &script);
-  /// The kernel's IR with the checks that `@inbounds` took out.
-  IrInput checkedIr(const KnownKernel &kernel);
+  /// Gives the kernel IR that nothing has optimised, with the checks that `@inbounds` took out.
+  const IrInput &executableIr(KnownKernel &kernel);
   /// Notes that the script goes on without the launch's results. `reason` is about "it".
   Reply leaveUnfinished(const KnownKernel &kernel, Script &script, std::string reason = "",
                         const Simulation &simulation = {});

@@ -24,6 +24,9 @@ constexpr StringRef others =
     "PyPlot PythonPlot Revise Suppressor TickTock TimerOutputs UnicodePlots VideoIO WriteVTK XLSX "
     "YAML";
 
+constexpr StringRef inspecting =
+    "Aqua Coverage CoverageTools Documenter ExplicitImports JET JuliaFormatter Runic";
+
 /// The functions of those types. The types themselves start with a capital.
 constexpr StringRef colourFunctions =
     "alpha blue chroma clamp01 clamp01nan color comp1 comp2 comp3 gray green hue mapc red";
@@ -32,14 +35,19 @@ constexpr StringRef colourFunctions =
 
 bool onlyShowResults(const std::vector<std::string> &packages) {
   return llvm::all_of(packages, [](const std::string &package) {
-    return isListed(package, drawing) || isListed(package, others);
+    return isListed(package, drawing) || isListed(package, others) || isListed(package, inspecting);
   });
+}
+
+std::vector<std::string> inspectingPackages() {
+  const auto names = llvm::split(inspecting, ' ');
+  return {names.begin(), names.end()};
 }
 
 bool mayServeKernels(const std::vector<std::string> &packages, const std::string &name) {
   const bool likeColour = llvm::isUpper(name.front()) || isListed(name, colourFunctions);
   return llvm::any_of(packages, [&](const std::string &package) {
-    return isListed(package, drawing) ? likeColour && name.size() > 2 : !isListed(package, others);
+    return isListed(package, drawing) ? likeColour && name.size() > 2 : !onlyShowResults({package});
   });
 }
 

@@ -13,4 +13,7 @@ bool onlyShowResults(const std::vector<std::string> &packages);
 /// Whether one of `packages` could export `name` for use in a kernel.
 bool mayServeKernels(const std::vector<std::string> &packages, const std::string &name);
 
+/// Those that check a package's code, style or docs, and so are left out of its tests.
+std::vector<std::string> inspectingPackages();
+
 } // namespace kernlens

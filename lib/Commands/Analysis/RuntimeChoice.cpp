@@ -1,5 +1,6 @@
 #include "RuntimeChoice.h"
 
+#include "Core/Model/RuleId.h"
 #include "Core/Support/Format.h"
 #include "Julia/Runtimes/Runtimes.h"
 #include "kernlens/Project/RuntimeNeeds.h"
@@ -18,60 +19,96 @@ struct Choice {
   bool open = false;
 };
 
-/// `sources` has the script's text where that is not on disk.
-Choice choose(const std::string &path, const CheckOptions &options, Sources sources) {
+Choice choose(const ScriptInput &script, const CheckOptions &options) {
   if (!options.project.empty() && !fs::exists(options.project))
     throw Error("there is no Julia project at " + options.project);
   Choice choice{{.julia = findJulia(options.julia),
                  .juliaFlags = options.juliaFlags,
-                 .project = options.project.empty() ? nearestProject(path)
+                 .project = options.project.empty() ? nearestProject(script.path)
                                                     : fs::absolute(options.project).string(),
                  .progress = options.progress,
-                 .cancelled = options.cancelled}};
+                 .cancelled = options.cancelled,
+                 .forPackage = script.package.has_value()}};
   bool real = options.runtime == RuntimeChoice::Project;
   if (options.runtime == RuntimeChoice::Auto) {
     const Manifest manifest(choice.probe.project, choice.probe.julia.version);
+    Sources sources;
+    if (!script.text.empty())
+      sources.set(script.path, script.text);
     for (const auto &[name, text] : options.buffers)
       sources.set(name, text);
-    choice.open = manifest.hasCuda();
-    real = choice.open && manifest.needsRealCuda(importsOf(path, sources));
+    // Tests get whatever the depot holds.
+    choice.open = manifest.hasCuda() || (script.package && isInDepot("CUDA"));
+    real = choice.open && manifest.needsRealCuda(importsOf(script.path, sources));
   }
   choice.probe.runtime = (real ? projectRuntime : builtinRuntime).name;
   return choice;
 }
 
+/// Whether the run stopped for something that the other runtime might have.
+bool metRuntimeLimit(const Report &report, const ProbeOptions &probe) {
+  const Input &input = report.inputs.front();
+  if (!input.stopped)
+    return false;
+  if (input.stopped->kind == Stop::Kind::RuntimeLimit ||
+      std::ranges::count(input.laterStops, Stop::Kind::RuntimeLimit, &Stop::kind) > 0)
+    return true;
+  const Manifest manifest(probe.project, probe.julia.version);
+  return runtimeNamed(probe.runtime).standsIn() &&
+         std::ranges::any_of(report.diagnostics, [&](const Diagnostic &found) {
+           return isUnder(RuleId::MissingPackage, found) &&
+                  manifest.buildsOnStandIn(found.subject.value_or(""));
+         });
+}
+
+/// Checks a script, and checks it again for as long as the project's compiler crashes on a new
+/// kernel.
+Report checkAroundCrashes(ScriptInput script, const CheckOptions &options, ScriptObserver *observer,
+                          std::unique_ptr<Probe> probe) {
+  const ProbeOptions settings = probe->options();
+  while (true) {
+    Report report = checkScript(script, options, *probe, observer);
+    const Input &input = report.inputs.front();
+    if (!input.stopped || runtimeNamed(settings.runtime).standsIn())
+      return report;
+    const Stop &last = input.laterStops.empty() ? *input.stopped : input.laterStops.back();
+    if (last.kind != Stop::Kind::JuliaLost || last.subject.empty() ||
+        std::ranges::count(script.crashing, last.subject) > 0 || (observer && !observer->restart()))
+      return report;
+    script.crashing.push_back(last.subject);
+    if (options.progress)
+      options.progress(formatted("CUDA.jl's compiler crashed on {}: checking again", last.subject));
+    probe.reset();
+    probe = std::make_unique<Probe>(settings);
+  }
+}
+
 } // namespace
 
 ProbeOptions probeOptionsFor(const std::string &path, const CheckOptions &options) {
-  return choose(path, options, {}).probe;
+  return choose(scriptAt(path, options), options).probe;
 }
 
-ScriptInput packageLoader(const std::string &folder, const Package &package,
-                          const CheckOptions &options) {
-  // Precompilation reads the disk, so unsaved text needs `include`. The `import` that never runs
-  // lets both forms choose the same runtime.
-  const bool edited = std::ranges::any_of(options.buffers, [&](const auto &buffer) {
-    return std::ranges::count(package.files, displayPath(buffer.first)) > 0;
-  });
-  const std::string text =
-      edited
-          ? formatted("if false import {0} end; include(joinpath(@__FILE__, \"src\", \"{0}.jl\"))",
-                      package.name)
-          : "import " + package.name;
-  return {folder, text, package.files};
+ScriptInput scriptAt(const std::string &path, const CheckOptions &options) {
+  using Role = ScriptInput::Role;
+  if (std::optional<Package> package = readPackage(path)) {
+    if (package->tests.empty() || !options.kernels.empty())
+      return {path, "import " + package->name, Role::Loader, package};
+    return {package->tests, "", Role::Tests, package, path};
+  }
+  std::optional<Package> package = path == "-" ? std::nullopt : packageTestedBy(path);
+  if (package && package->tests == displayPath(path))
+    return {path, "", Role::Tests, package};
+  return {path, "", Role::Script, options.project.empty() ? package : std::nullopt};
 }
 
 Report checkWithRuntime(const ScriptInput &script, const CheckOptions &options,
                         ScriptObserver *observer, std::unique_ptr<Probe> standby) {
-  Sources sources;
-  sources.set(script.path, script.text);
-  auto [wanted, open] = choose(script.path, options, std::move(sources));
+  auto [wanted, open] = choose(script, options);
   if (!standby || !standby->alive() || !standby->options().startsSameProbe(wanted))
     standby = std::make_unique<Probe>(wanted);
-  Report first = checkScript(script, options, *standby, observer);
-  const std::optional<Stop> &stop = first.inputs.front().stopped;
-  if (!open || !stop || stop->kind != Stop::Kind::RuntimeLimit ||
-      (observer && !observer->restart()))
+  Report first = checkAroundCrashes(script, options, observer, std::move(standby));
+  if (!open || !metRuntimeLimit(first, wanted) || (observer && !observer->restart()))
     return first;
 
   const Runtime &other = runtimeNamed(wanted.runtime).standsIn() ? projectRuntime : builtinRuntime;
@@ -79,9 +116,7 @@ Report checkWithRuntime(const ScriptInput &script, const CheckOptions &options,
   if (options.progress)
     options.progress(
         formatted("{}: checking again with {}", displayPath(script.path), other.description));
-  standby.reset();
-  Probe probe(wanted);
-  Report second = checkScript(script, options, probe, observer);
+  Report second = checkAroundCrashes(script, options, observer, std::make_unique<Probe>(wanted));
   if (!second.inputs.front().stopped || !second.kernels.empty())
     return second;
   if (observer)

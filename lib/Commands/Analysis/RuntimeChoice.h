@@ -6,9 +6,10 @@
 
 namespace kernlens {
 
-/// The script that loads the package in `folder`.
-ScriptInput packageLoader(const std::string &folder, const Package &package,
-                          const CheckOptions &options);
+/// The script at `path`, with the package whose tests it is or belongs to. For a package's folder
+/// it is the script that runs its tests, or else one that loads it. Its text is left to the caller,
+/// unless it has no file.
+ScriptInput scriptAt(const std::string &path, const CheckOptions &options);
 
 /// Checks a script on the runtime that the options choose. With `auto`, a script that one runtime
 /// cannot finish is given to the other, if the observer can start again.

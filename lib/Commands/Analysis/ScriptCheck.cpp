@@ -6,10 +6,14 @@
 #include "Core/Support/Notebook.h"
 #include "Julia/Probe/Questions.h"
 #include "Kernels.h"
+#include "PackageLoading.h"
 #include "PausedScript.h"
+#include "Responsibility.h"
 #include "ScriptStop.h"
+#include "TestRun.h"
 #include "kernlens/Fix/Resolve.h"
 #include "kernlens/Project/Package.h"
+#include "kernlens/Ptx/Libdevice.h"
 #include "kernlens/Support/Files.h"
 #include "kernlens/Support/Paths.h"
 #include "kernlens/Support/ScriptOutline.h"
@@ -31,15 +35,17 @@ public:
   ScriptCheck(const CheckOptions &options, Probe &probe, ScriptObserver &observer)
       : options(options), probe(probe), observer(observer), findings(probe), coverage(findings),
         gaps(findings, coverage, budget), launches(options, findings, gaps, budget, observer),
-        kernels(options, findings, coverage, gaps, launches, observer) {}
+        kernels(options, findings, coverage, gaps, launches, observer),
+        loading(options, findings, budget), tests(options, findings, gaps, budget) {}
 
   Report run(const ScriptInput &script) {
     const Julia &julia = probe.options().julia;
-    input = {.path = displayPath(script.path),
+    input = {.path = displayPath(script.input.empty() ? script.path : script.input),
              .runtime = probe.options().runtime,
              .julia = julia.version};
-    input.files = script.files;
-    input.files.insert(input.files.begin(), input.path);
+    input.files = {displayPath(script.path)};
+    if (script.package && script.role != ScriptInput::Role::Script)
+      std::ranges::copy(script.package->files, std::back_inserter(input.files));
     if (!julia.tested())
       findings.remark(
           under(RuleId::UntestedJulia, {.message = "kernlens is tested with Julia " +
@@ -48,11 +54,16 @@ public:
     try {
       converse(script);
     } catch (const ProbeLost &error) {
-      findings.stop({error.what(), error.location, Stop::Kind::JuliaLost});
+      findings.stop({error.what(), error.location, Stop::Kind::JuliaLost,
+                     error.crashed ? kernels.compiling() : ""});
     } catch (const Error &error) {
       findings.stop({error.what(), error.location});
     }
-    Workspace workspace(report.sources, juliaFiles(),
+    tests.adviseOnMissing();
+    std::vector<std::string> editable = juliaFiles();
+    for (const auto &[folder, package] : findings.packages)
+      std::ranges::copy(package.files, std::back_inserter(editable));
+    Workspace workspace(report.sources, editable,
                         [this](const std::string &source) { return findings.parse(source); });
     for (Fault &fault : std::move(findings.faults).take()) {
       summariseSymptoms(fault.diagnostic);
@@ -75,18 +86,23 @@ private:
     Reply reply = sendSources(script);
     configure(script);
     if (!findings.runtime.standsIn())
-      ask::prepareProject(probe, options.arch);
+      ask::prepareProject(probe, options.arch, libdevicePath(), script.crashing);
+    if (!tests.prepare(script))
+      return;
     do
       reply = dispatch(decodeEvent(probe.resume(reply)));
-    while (!ended || declaring);
-    if (const auto cuda = findings.runtime.standsIn() ? std::nullopt : ask::projectCuda(probe))
-      noteCuda(*cuda);
+    while ((!ended || declaring) && !loading.halted());
+    if (loading.halted())
+      return;
+    tests.conclude();
     if (!input.stopped && report.kernels.empty() &&
         std::ranges::none_of(findings.faults.all(), isError))
       warnOfUnreachedLaunch();
     gaps.conclude(options.judgeCpuKernels);
-    timesKernels = findings.runtime.standsIn() && !report.kernels.empty() &&
-                   findings.hostCode().measuresTime();
+    if (script.package && script.role != ScriptInput::Role::Script)
+      coverage.reportPackage(*script.package, options.judgeCpuKernels);
+    timesKernels =
+        findings.simulates() && !report.kernels.empty() && findings.hostCode().measuresTime();
     observer.finished(probe);
   }
 
@@ -119,14 +135,18 @@ private:
   }
 
   void configure(const ScriptInput &script) {
-    // Jupyter and Pluto run a notebook in its own folder.
-    const bool notebook = !cells.empty(), pluto = isPlutoNotebook(script.text);
+    const bool notebook = !cells.empty();
+    // As Jupyter, Pluto and Pkg do.
+    const bool inOwnFolder =
+        notebook || isPlutoNotebook(script.text) || script.role == ScriptInput::Role::Tests;
     const std::filesystem::path folder =
         std::filesystem::path(absolutePath(script.path)).parent_path();
     Reply words = {"configure", options.judgeCpuKernels ? "cpu" : "",
-                   notebook ? "notebook" : "script", notebook || pluto ? folder.string() : ".",
+                   notebook ? "notebook" : "script", inOwnFolder ? folder.string() : ".",
                    std::to_string(getpid())};
     auto given = options.arguments.find(realPath(script.path));
+    if (given == options.arguments.end() && !script.input.empty())
+      given = options.arguments.find(realPath(script.input));
     if (given == options.arguments.end())
       given = options.arguments.find("");
     if (given != options.arguments.end())
@@ -155,28 +175,16 @@ private:
                      .subject = ""}));
   }
 
-  void noteCuda(const ask::ProjectCuda &cuda) {
-    input.cuda = cuda.version;
-    if (cuda.hasDriver)
-      return;
-    gaps.loseValues();
-    if (declarations.empty())
-      return findings.stop(driverlessStop());
-    findings.remark(under(
-        RuleId::SkippedLaunch,
-        {.message =
-             "CUDA.jl has no driver or device here, so only the declared kernels were checked",
-         .subject = ""}));
-  }
-
   /// Only a whole run leaves the files as Julia would have.
   void settleFiles() {
     try {
       const bool whole = ended && !input.stopped && !gaps.any();
-      if (whole && !timesKernels && options.keepWrites)
+      // Nobody wants what tests leave behind.
+      const bool mayKeep = options.keepWrites && !findings.runsTests;
+      if (whole && !timesKernels && mayKeep)
         return probe.keepWrites();
       std::vector<std::string> restored = probe.undoWrites();
-      if (restored.empty() || !options.keepWrites)
+      if (restored.empty() || !mayKeep)
         return;
       constexpr std::size_t mostNamed = 5;
       const std::size_t count = restored.size();
@@ -203,6 +211,8 @@ private:
         passed && passed->thrown && !refusalExplained)
       kernels.reportRefusal(*passed->thrown);
     refusalExplained = std::holds_alternative<event::Refusal>(event);
+    if (std::holds_alternative<event::Kernel>(event))
+      tests.noteProgress();
     return std::visit(
         [&](auto &each) {
           if constexpr (requires { launches.handle(each, script); })
@@ -211,6 +221,10 @@ private:
             return kernels.handle(each, script);
           else if constexpr (requires { gaps.handle(each, script); })
             return gaps.handle(each, script);
+          else if constexpr (requires { loading.handle(each, script); })
+            return loading.handle(each, script);
+          else if constexpr (requires { tests.handle(each, script); })
+            return tests.handle(each, script);
           else
             return handle(each, script);
         },
@@ -219,6 +233,12 @@ private:
 
   Reply handle(const event::Other &other, Script & /*script*/) {
     observer.event(other.message, probe);
+    return {};
+  }
+
+  Reply handle(const event::Attached &cuda, Script & /*script*/) {
+    input.cuda = cuda.version;
+    input.virtualDriver = cuda.virtualDriver;
     return {};
   }
 
@@ -242,6 +262,8 @@ private:
       fault.diagnostic.severity = Severity::Warning;
       fault.diagnostic.notes.emplace_back("it throws, and the script's `catch` goes on");
     }
+    excuseIfExpected(fault, findings);
+    assignResponsibility(fault, nullptr, findings, script);
     findings.add(std::move(fault), std::nullopt);
     return {};
   }
@@ -255,8 +277,9 @@ private:
   /// Whether an `exit` ends the script no sooner than its last line would. The code of one that
   /// follows values which were not computed says nothing.
   bool exitsAtEnd(const Interruption &exit) {
-    return exit.kind == Interruption::Kind::Exit && (exit.code == 0 || gaps.stale()) &&
-           exit.statement.file == input.path && findings.hostCode().isLast(exit.statement);
+    return exit.kind == Interruption::Kind::Exit &&
+           (exit.code == 0 || gaps.stale() || findings.runsTests) &&
+           exit.statement.file == input.files.front() && findings.hostCode().isLast(exit.statement);
   }
 
   Reply handle(const event::End &end, Script & /*script*/) {
@@ -301,6 +324,8 @@ private:
   Gaps gaps;
   Launches launches;
   Kernels kernels;
+  PackageLoading loading;
+  TestRun tests;
   std::vector<NotebookCell> cells;
   std::vector<Declaration> declarations;
   std::size_t declarationsSent = 0;

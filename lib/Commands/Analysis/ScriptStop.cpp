@@ -34,6 +34,10 @@ std::string wordsFor(const event::Interruption &stop) {
 Stop describeStop(const event::Interruption &stop) {
   if (stop.kind == Kind::Unsupported)
     return unsupportedStop(shortened(stop.message, 400), stop.location);
+  if (stop.kind == Kind::Uncovered)
+    return {"the virtual driver does not cover " + stop.message +
+                ", so this statement was passed over; on a GPU it is followed",
+            stop.location, Stop::Kind::RuntimeLimit, stop.message};
   return {wordsFor(stop), stop.location, Stop::Kind::Interrupted, stop.type};
 }
 
@@ -47,18 +51,6 @@ Stop unsupportedStop(const std::string &feature, std::optional<Location> locatio
   return {"kernlens's built-in runtime lacks " + feature +
               "; check with your own CUDA.jl by --runtime project",
           std::move(location), Stop::Kind::RuntimeLimit, feature};
-}
-
-Stop driverlessStop() {
-  return {.message = "CUDA.jl has no driver or device here, so it cannot follow launches; name the "
-                     "kernels with --kernel or a `# kernlens: check f(T, U)` comment, or use "
-                     "--runtime builtin",
-          .kind = Stop::Kind::RuntimeLimit};
-}
-
-Stop unassignedStop(const std::string &name, std::optional<Location> location) {
-  return {name + " has no value, because its assignment needs a driver", std::move(location),
-          Stop::Kind::Undecided, name};
 }
 
 } // namespace kernlens

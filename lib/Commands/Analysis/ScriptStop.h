@@ -14,10 +14,4 @@ Diagnostic hostException(const Stop &thrown, std::string_view circumstance);
 /// The stop for a part of CUDA.jl that the built-in runtime lacks.
 Stop unsupportedStop(const std::string &feature, std::optional<Location> location);
 
-/// The stop for a project runtime that has neither a driver nor a declared kernel.
-Stop driverlessStop();
-
-/// The stop for a kernel that reads a global which, without a driver, was never assigned.
-Stop unassignedStop(const std::string &name, std::optional<Location> location);
-
 } // namespace kernlens

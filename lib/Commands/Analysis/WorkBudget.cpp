@@ -29,6 +29,11 @@ constexpr double exactTrial = 1;
 /// After this long a script's loops get the least patience, unless they may hide a kernel.
 constexpr double patientScriptSeconds = 25;
 
+/// A test's loop gets this long. One with few iterations left may go through sizes or dimensions.
+constexpr double testPatience = 0.5;
+constexpr long fewIterations = 12;
+constexpr double quietTestSeconds = 60;
+
 double product(const std::vector<long> &extents) {
   return std::accumulate(extents.begin(), extents.end(), 1.0, std::multiplies());
 }
@@ -65,6 +70,18 @@ WorkBudget WorkBudget::fromEnvironment() {
     throw Error("KERNLENS_WORK_BUDGET is not a number above 0 and at most 1000000");
   return WorkBudget(scale);
 }
+
+void WorkBudget::renew() {
+  wholeRuns = samples = {};
+  bytesMoved = operationsDone = 0;
+  start = std::chrono::steady_clock::now();
+}
+
+double WorkBudget::scriptSeconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / scale;
+}
+
+bool WorkBudget::abandons() const { return forTests && scriptSeconds() > quietTestSeconds; }
 
 void WorkBudget::charge(Work done) {
   Work &account = sampling ? samples : wholeRuns;
@@ -109,9 +126,11 @@ std::optional<Allowance> WorkBudget::replan(const LaunchShape &launch) {
   return allowance;
 }
 
-bool WorkBudget::leaves(const QuietLoop &loop, double scriptSeconds) const {
+bool WorkBudget::leaves(const QuietLoop &loop) const {
   const double spent = loop.seconds / scale;
-  const bool exact = loop.exact && scriptSeconds / scale < patientScriptSeconds;
+  if (forTests && !loop.hidesKernel)
+    return spent >= (loop.remaining > fewIterations ? testPatience : hidingPatience);
+  const bool exact = loop.exact && scriptSeconds() < patientScriptSeconds;
   const double patience = loop.hidesKernel ? hidingPatience : exact ? exactPatience : leastPatience;
   if (!loop.remaining)
     return spent >= patience;

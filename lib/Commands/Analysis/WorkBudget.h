@@ -1,6 +1,7 @@
 // How much of a script's work a check does. docs/real-scripts.md gives the limits.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <set>
 #include <vector>
@@ -51,6 +52,15 @@ public:
   /// With the scale of KERNLENS_WORK_BUDGET. Throws Error if that is no such number.
   static WorkBudget fromEnvironment();
 
+  /// The script is a package's tests, which repeat little and go on for long.
+  void fitTests() { forTests = true; }
+  /// Starts afresh, as the tests have come to something new.
+  void renew();
+  /// Takes time that went into loading packages off the script's clock.
+  void discount(std::chrono::steady_clock::duration time) { start += time; }
+  /// The tests have launched nothing new for so long that the statement may never end.
+  bool abandons() const;
+
   /// Takes what the last allowance was used for.
   void charge(Work done);
   /// None to skip the launch. `stale`: it reads values that were not computed.
@@ -60,7 +70,7 @@ public:
   /// What to try after a launch has used up its allowance.
   std::optional<Allowance> replan(const LaunchShape &launch);
 
-  bool leaves(const QuietLoop &loop, double scriptSeconds) const;
+  bool leaves(const QuietLoop &loop) const;
   /// A loop was left, so the launches that follow are not repeats, whatever their shapes.
   void forgetLaunches() { seen.clear(); }
 
@@ -70,7 +80,11 @@ public:
 private:
   Allowance sample(const LaunchShape &launch);
 
+  double scriptSeconds() const;
+
   double scale;
+  bool forTests = false;
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   Work wholeRuns, samples;
   bool sampling = false;
   double bytesMoved = 0, operationsDone = 0;

@@ -2,6 +2,7 @@
 
 #include "Core/Support/Format.h"
 #include "Core/Support/Notebook.h"
+#include "kernlens/Project/Package.h"
 #include "kernlens/Support/Error.h"
 #include "kernlens/Support/Files.h"
 #include "kernlens/Support/JuliaText.h"
@@ -171,6 +172,45 @@ void selectScripts(const std::vector<fs::path> &scripts, Discovery &found) {
   }
 }
 
+/// Whether a package's folder holds code that only runs as part of the package.
+bool holdsPackageSource(const fs::path &folder) {
+  return folder.filename() == "src" || folder.filename() == "ext";
+}
+
+/// Adds the scripts of a package whose tests are run. A folder with a project of its own is left
+/// out, and a file of the tests counts only if it loads the package itself.
+void selectBesideTests(const Package &package, const std::vector<Exclusion> &exclusions,
+                       Discovery &found) {
+  std::vector<fs::path> scripts;
+  for (std::vector<fs::path> work{package.folder}; !work.empty();) {
+    const fs::path next = std::move(work.back());
+    work.pop_back();
+    std::error_code unreadable;
+    for (const fs::directory_entry &entry : entriesOf(next, exclusions, unreadable)) {
+      const fs::path &path = entry.path();
+      if (entry.is_symlink() || !entry.is_directory()) {
+        if ((isJuliaFile(path) || isNotebook(path)) && isFile(entry))
+          scripts.push_back(path);
+      } else if (next == package.folder && path.filename() == "test") {
+        work.push_back(path);
+      } else if (!(next == package.folder && holdsPackageSource(path)) &&
+                 fs::path(nearestProject(path)) != path) {
+        work.push_back(path);
+      }
+    }
+  }
+  Discovery own;
+  selectScripts(scripts, own);
+  for (const std::vector<std::string> &round : own.deferred)
+    std::ranges::copy(round, std::back_inserter(own.inputs));
+  IncludeGraph graph;
+  for (const std::string &script : own.inputs)
+    if (script != package.tests &&
+        (!packageTestedBy(script) ||
+         std::ranges::count(graph.outline(realPath(script)).imports, package.name) > 0))
+      found.besideTests.push_back(script);
+}
+
 } // namespace
 
 Discovery discover(const std::string &folder, const std::vector<Exclusion> &exclusions,
@@ -185,12 +225,18 @@ Discovery discover(const std::string &folder, const std::vector<Exclusion> &excl
     const std::vector<fs::directory_entry> entries = entriesOf(next, exclusions, failure);
     if (failure)
       throw Error(formatted("cannot read {}: {}", displayPath(next), failure.message()));
-    if (isWhole(next)) {
+    const bool whole = isWhole(next);
+    const std::optional<Package> package = readPackage(next);
+    if (whole) {
       found.inputs.push_back(displayPath(next));
+      if (package && !package->tests.empty())
+        selectBesideTests(*package, exclusions, found);
       continue;
     }
     for (const fs::directory_entry &entry : entries) {
       const fs::path &path = entry.path();
+      if (package && holdsPackageSource(path))
+        continue;
       if (!entry.is_symlink() && entry.is_directory())
         work.push_back(path);
       else if ((isJuliaFile(path) || isNotebook(path)) && isFile(entry))
@@ -203,7 +249,8 @@ Discovery discover(const std::string &folder, const std::vector<Exclusion> &excl
   selectScripts(scripts, found);
   for (const fs::path &script : scripts)
     found.visited.push_back(displayPath(script));
-  for (std::vector<std::string> *list : {&found.inputs, &found.included, &found.visited})
+  for (std::vector<std::string> *list :
+       {&found.inputs, &found.included, &found.visited, &found.besideTests})
     std::ranges::sort(*list);
   return found;
 }

@@ -32,6 +32,8 @@ public:
     if (std::ranges::none_of(tally.total().inputs,
                              [](const Input &input) { return input.stopped.has_value(); }))
       checkAll(neverLoaded(included));
+    if (settings.check.kernels.empty())
+      checkAll(neverLoaded(besideTests));
     for (const Report &part : tally.settleUnreached())
       deliver(part);
     deliver(tally.addUnusedIgnores());
@@ -59,6 +61,7 @@ private:
       if (found.inputs.empty() && found.included.empty())
         throw Error("no file in " + given + " launches or declares a kernel");
       std::ranges::move(found.included, std::back_inserter(included));
+      std::ranges::move(found.besideTests, std::back_inserter(besideTests));
       deferred.resize(std::max(deferred.size(), found.deferred.size()));
       for (std::size_t round = 0; round < found.deferred.size(); ++round)
         std::ranges::move(found.deferred[round], std::back_inserter(deferred[round]));
@@ -107,7 +110,7 @@ private:
   const LintHooks &hooks;
   Tally tally;
   std::vector<std::vector<std::string>> deferred;
-  std::vector<std::string> included;
+  std::vector<std::string> included, besideTests;
   std::set<std::string> checked;
 };
 

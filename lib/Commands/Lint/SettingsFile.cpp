@@ -154,7 +154,11 @@ Settings readSettings(const std::string &file) {
       {"run", [&](const Entry &e) { check.run = e.flag(); }},
       {"args", [&](const Entry &e) { readArguments(e, folder, check); }},
       {"cpu-kernels", [&](const Entry &e) { check.judgeCpuKernels = e.flag(); }},
-      {"timeout", [&](const Entry &e) { check.timeout = e.amount<double>("seconds, 0 or more"); }},
+      {"timeout",
+       [&](const Entry &e) {
+         check.timeout = e.amount<double>("seconds, 0 or more");
+         check.timeoutChosen = true;
+       }},
   };
   for (const auto &[key, value] : parse(settings.file)) {
     const auto reader = readers.find(std::string(key.str()));

@@ -46,6 +46,7 @@ Function &flatten(LoadedModule &loaded, Program &program) {
   replaceInlinePtx(module);
   replaceArithmeticIntrinsics(module);
   optimise(module, "always-inline,globaldce,function(sroa,adce)");
+  describeRecordedThrows(module);
   program.locking = lockingIn(module);
   for (Function &function : module)
     simplifyAccesses(function);

@@ -45,6 +45,11 @@ llvm::Function &addEntry(llvm::Function &kernel, Program &program);
 /// Has functions inlined as far as is affordable, so that each access has its whole trace.
 void markForInlining(llvm::Module &module, const llvm::Function &entry);
 
+// ExceptionRecord.cpp
+
+/// Turns what a kernel writes to its exception record into a description of the throw that follows.
+void describeRecordedThrows(llvm::Module &module);
+
 // Accesses.cpp
 
 /// Leaves only copies, and loads and stores of 1, 2, 4 or 8 bytes. An atomic update becomes both.

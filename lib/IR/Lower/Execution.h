@@ -17,6 +17,9 @@ constexpr std::string_view sharedShortageMarker = "kernlens_watch_shared_shortag
 /// `void ()`.
 constexpr std::string_view gridBarrierMarker = "kernlens_watch_grid_barrier";
 
+/// The variable to which the real CUDA.jl's throws write their type, and then their reason.
+constexpr std::string_view exceptionRecord = "exception_record";
+
 /// As loadModule, but what it lowers is hardly optimised, and may have invalid calls that never
 /// run.
 LoadedModule loadForExecution(const IrInput &input, llvm::LLVMContext &context);

@@ -2,6 +2,7 @@
 // in the module, and the checker refuses it as GPUCompiler does.
 #include "Steps.h"
 
+#include "Execution.h"
 #include "kernlens/Lower/LoadedModule.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -55,7 +56,7 @@ Value *standInKernelState(CallInst &getter) {
   Module &module = *getter.getModule();
   IRBuilder<> builder(&getter);
   Type *recordType = ArrayType::get(builder.getInt64Ty(), recordWords);
-  GlobalVariable *record = module.getOrInsertGlobal("exception_record", recordType);
+  GlobalVariable *record = module.getOrInsertGlobal(exceptionRecord, recordType);
   record->setInitializer(Constant::getNullValue(recordType));
   record->setLinkage(GlobalValue::InternalLinkage);
 

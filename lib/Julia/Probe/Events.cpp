@@ -15,13 +15,15 @@ event::Absent absent(const Json &json) {
   return {text(json, "name"), list(json, "packages", plain<std::string>), get<bool>(json, "input")};
 }
 
-event::Need need(const Json &json) { return {absent(json), get<bool>(json, "undefined")}; }
+event::Need need(const Json &json) {
+  return {absent(json), get<bool>(json, "undefined"), get<bool>(json, "lacking")};
+}
 
 event::Interruption interruption(const Json &json) {
-  return {.kind =
-              choice<event::Interruption::Kind>(json, "kind",
-                                                {"exception", "unsupported", "runtime", "syntax",
-                                                 "exit", "test", "arguments", "refusal"}),
+  return {.kind = choice<event::Interruption::Kind>(json, "kind",
+                                                    {"exception", "unsupported", "runtime",
+                                                     "syntax", "exit", "test", "arguments",
+                                                     "refusal", "uncovered"}),
           .message = text(json, "message"),
           .location = decodeLocation(json),
           .type = text(json, "type"),
@@ -84,6 +86,26 @@ std::optional<Event> aboutGap(const std::string &name, const Json &json) {
   return std::nullopt;
 }
 
+std::optional<Event> aboutPackage(const std::string &name, const Json &json) {
+  if (name == "loading")
+    return event::Loading{text(json, "package"), get<bool>(json, "precompiles")};
+  if (name == "loaded")
+    return event::Loaded{text(json, "package"), text(json, "failure"), get<bool>(json, "needed"),
+                         decodeLocation(json)};
+  if (name == "failed_extension")
+    return event::FailedExtension{text(json, "package"), text(json, "extension"),
+                                  list(json, "triggers", plain<std::string>), decodeLocation(json)};
+  if (name == "test_set")
+    return event::TestSet{text(json, "file")};
+  if (name == "failed_test")
+    return event::FailedTest{place(json.at("location")), maybe(json, "stop", interruption)};
+  if (name == "other_julia")
+    return event::OtherJulia{};
+  if (name == "attached")
+    return event::Attached{text(json, "version"), get<bool>(json, "virtual")};
+  return std::nullopt;
+}
+
 } // namespace
 
 Event decodeEvent(ProbeMessage message) {
@@ -92,6 +114,8 @@ Event decodeEvent(ProbeMessage message) {
   if (name == "launch")
     return launch(json, message.payload);
   if (std::optional<Event> event = aboutGap(name, json))
+    return std::move(*event);
+  if (std::optional<Event> event = aboutPackage(name, json))
     return std::move(*event);
   if (name == "compiling")
     return event::Compiling{text(json, "name"), text(json, "signature")};

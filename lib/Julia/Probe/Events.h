@@ -22,11 +22,23 @@ struct Absent {
 struct Need : Absent {
   /// It is a name that nothing defines, and so may be a misspelling.
   bool undefined = false;
+  /// It is a name that the built-in runtime lacks.
+  bool lacking = false;
 };
 
 /// Why a statement, or the script, did not come to its end.
 struct Interruption {
-  enum class Kind { Exception, Unsupported, Runtime, Syntax, Exit, Test, Arguments, Refusal };
+  enum class Kind {
+    Exception,
+    Unsupported,
+    Runtime,
+    Syntax,
+    Exit,
+    Test,
+    Arguments,
+    Refusal,
+    Uncovered
+  };
   Kind kind = Kind::Exception;
   std::string message;
   std::optional<Location> location;
@@ -119,6 +131,49 @@ struct MissingPackage {
   std::optional<Location> location;
 };
 
+/// An import begins that may take long.
+struct Loading {
+  std::string package;
+  bool precompiles = false;
+};
+
+struct Loaded {
+  std::string package;
+  /// The exception, as Julia prints it; empty if there was none.
+  std::string failure;
+  /// The script cannot go on without it.
+  bool needed = false;
+  std::optional<Location> location;
+};
+
+struct FailedExtension {
+  std::string package, extension;
+  /// The packages whose loading triggers it.
+  std::vector<std::string> triggers;
+  std::optional<Location> location;
+};
+
+/// A test set of a package's begins, under a top-level statement of this file.
+struct TestSet {
+  std::string file;
+};
+
+/// One of a package's tests failed or threw, and the others go on.
+struct FailedTest {
+  Location location;
+  std::optional<Interruption> thrown;
+};
+
+/// The tests would start a Julia whose work cannot be done in the probe.
+struct OtherJulia {};
+
+/// The script has loaded its project's CUDA.jl.
+struct Attached {
+  std::string version;
+  /// It found no GPU, and was given the virtual driver.
+  bool virtualDriver = false;
+};
+
 /// A statement threw, and the script goes on.
 struct PassedOver {
   enum class Cause { Absent, Refusal, Unsupported, NotComputed, Program, File, Stale, FailedTest };
@@ -196,12 +251,13 @@ struct Other {
 
 namespace kernlens {
 
-using Event =
-    std::variant<event::Other, event::Compiling, event::Kernel, event::Refusal, event::Launch,
-                 event::ScalarIndexing, event::Unsupported, event::MissingPackage,
-                 event::PassedOver, event::AbsentCall, event::AbsentMacro, event::Loop,
-                 event::LargeOperation, event::StaleRead, event::NoWorkers, event::Hastened,
-                 event::FailedCell, event::End, event::Declared>;
+using Event = std::variant<event::Other, event::Compiling, event::Kernel, event::Refusal,
+                           event::Launch, event::ScalarIndexing, event::Unsupported,
+                           event::MissingPackage, event::PassedOver, event::AbsentCall,
+                           event::AbsentMacro, event::Loop, event::LargeOperation, event::StaleRead,
+                           event::NoWorkers, event::Hastened, event::FailedCell, event::End,
+                           event::Declared, event::Loading, event::Loaded, event::FailedExtension,
+                           event::TestSet, event::FailedTest, event::OtherJulia, event::Attached>;
 
 Event decodeEvent(ProbeMessage message);
 

@@ -5,6 +5,7 @@
 #include "Core/Support/Memory.h"
 #include "Core/Worker/Packets.h"
 #include "Julia/Runtimes/Runtimes.h"
+#include "LoadFailure.h"
 #include "PackageCache.h"
 #include "kernlens/Support/Files.h"
 #include "kernlens/Support/Installation.h"
@@ -13,12 +14,15 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace kernlens {
 namespace {
 
 /// Generous, because flags such as --compiled-modules=no make Julia compile the probe afresh.
 constexpr double startupSeconds = 900;
+/// For one import, with all that Julia precompiles for it.
+constexpr double loadingSeconds = 2 * 3600;
 /// The least time that Julia gets to flush its files and exit.
 constexpr double exitSeconds = 10;
 
@@ -32,60 +36,53 @@ bool sendWords(Process &julia, const std::vector<std::string> &words) {
   return sendPacket(julia, sizes, joined(words, ""));
 }
 
-/// Julia precompiles into `cache`, and opens for writing each DEPOT/compiled/v1.N/PACKAGE/*.ji
-/// that it loads, to mark it as used.
+/// Julia precompiles into `cache`. It also opens for writing each DEPOT/compiled/v1.N/PACKAGE/*.ji
+/// that it loads, to mark it as used, and does not mind being refused.
 FileJournal::Exemption juliasOwnFiles(const std::filesystem::path &cache) {
   return [prefix = (std::filesystem::weakly_canonical(cache) / "").string()](
              const std::filesystem::path &path) {
-    return path.native().starts_with(prefix) ||
-           (path.extension() == ".ji" && contains(path.native(), "/compiled/v1."));
+    if (path.native().starts_with(prefix))
+      return true;
+    if (path.extension() == ".ji" && contains(path.native(), "/compiled/v1."))
+      throw std::system_error(std::make_error_code(std::errc::read_only_file_system));
+    return false;
   };
 }
 
 /// Puts our depot (argument 3) and layers (those after it) before the user's, and starts the probe.
 /// It has no loop and calls only what Julia's image has compiled, so that nothing is compiled for
 /// it. Nothing is imported into Main, which belongs to the script.
-std::string startupCode(std::size_t arguments, const Runtime &runtime) {
+std::string startupCode(std::size_t arguments, const std::vector<std::string> &preloaded) {
   std::string code;
   for (std::size_t layer = arguments; layer > 3; --layer)
     code +=
         formatted("pushfirst!(LOAD_PATH, ARGS[{0}]); pushfirst!(DEPOT_PATH, ARGS[{0}])\n", layer);
   code += "pushfirst!(DEPOT_PATH, ARGS[3])\n";
-  if (!runtime.standsIn())
-    code += formatted("Base.require(Main, :{})\n", runtime.package);
+  for (const std::string &package : preloaded)
+    code += formatted("Base.require(Main, :{})\n", package);
   return code + "Base.invokelatest(Base.invokelatest(getglobal, Base.require(Main, "
                 ":KernlensProbe), :main))";
-}
-
-/// The top-level statement that Julia names when a signal ends it.
-std::optional<Location> interruptedStatement(std::string_view output) {
-  constexpr std::string_view marker = "in expression starting at /";
-  const std::size_t start = output.rfind(marker);
-  if (start == std::string_view::npos)
-    return std::nullopt;
-  std::string_view place = output.substr(start + marker.size() - 1);
-  place = place.substr(0, place.find('\n'));
-  const std::size_t colon = place.rfind(':');
-  if (colon == std::string_view::npos)
-    return std::nullopt;
-  const std::string line(place.substr(colon + 1));
-  return Location{displayPath(std::string(place.substr(0, colon))),
-                  static_cast<int>(std::strtol(line.c_str(), nullptr, 10))};
 }
 
 } // namespace
 
 bool ProbeOptions::startsSameProbe(const ProbeOptions &other) const {
   return julia.path == other.julia.path && julia.version == other.julia.version &&
-         juliaFlags == other.juliaFlags && project == other.project && runtime == other.runtime;
+         juliaFlags == other.juliaFlags && project == other.project && runtime == other.runtime &&
+         forPackage == other.forPackage;
 }
 
 Probe::Probe(ProbeOptions options) : settings(std::move(options)) { start(); }
 
 void Probe::start() {
   const Runtime &runtime = runtimeNamed(settings.runtime);
-  const PreparedPackages packages =
-      preparePackages({"KernlensProbe", std::string(runtime.package)}, settings);
+  std::vector<std::string> needed = {"KernlensProbe", std::string(runtime.package)}, preloaded;
+  // These add methods to the probe, which must have them before it starts.
+  if (!runtime.standsIn())
+    preloaded.emplace_back(runtime.package);
+  if (settings.forPackage)
+    preloaded.push_back(needed.emplace_back("KernlensTests"));
+  const PreparedPackages packages = preparePackages(needed, settings);
 
   std::vector<std::string> command = {settings.julia.path, "--startup-file=no", "--history-file=no",
                                       "--color=no", "-O0"};
@@ -95,7 +92,7 @@ void Probe::start() {
   std::vector<std::string> arguments = {settings.runtime, (packages.folder / "").string(),
                                         packages.scratchDepot};
   arguments.insert(arguments.end(), packages.layers.begin(), packages.layers.end());
-  command.insert(command.end(), {"-e", startupCode(arguments.size(), runtime), "--"});
+  command.insert(command.end(), {"-e", startupCode(arguments.size(), preloaded), "--"});
   command.insert(command.end(), arguments.begin(), arguments.end());
   journal = std::make_shared<FileJournal>(cacheDirectory() / "journals",
                                           juliasOwnFiles(packages.folder.parent_path()));
@@ -115,6 +112,24 @@ void Probe::awaitReady() {
 void Probe::limit(double seconds, const std::atomic<bool> *cancelled) {
   allowedSeconds = seconds;
   deadline = Deadline::in(seconds, cancelled);
+}
+
+void Probe::suspendLimit() {
+  if (suspended || allowedSeconds == 0)
+    return;
+  suspended = deadline.time - Deadline::Clock::now();
+  deadline = Deadline::in(loadingSeconds, deadline.cancelled);
+}
+
+void Probe::resumeLimit() {
+  if (suspended)
+    deadline.time = Deadline::Clock::now() + *std::exchange(suspended, std::nullopt);
+}
+
+const std::string &Probe::output() {
+  // Waiting reads what the pipe still holds.
+  process->wait(Deadline::in(0.1));
+  return process->output();
 }
 
 void Probe::forwardOutput(std::function<void(std::string_view)> receiver) {
@@ -213,11 +228,15 @@ void Probe::lose(bool timedOut) {
     throw lost.emplace(timedOut ? "Julia did not start in time"
                                 : formatted("Julia {} before it could run the script: {}",
                                             process->ending(), juliaFailure(process->output())));
-  throw lost.emplace(
-      timedOut ? formatted("the script did not end within {} s; --timeout changes the limit",
-                           allowedSeconds)
-               : formatted("Julia {} while running the script", process->ending()),
-      location);
+  if (timedOut && suspended)
+    throw lost.emplace(formatted("a package did not load within {} s", loadingSeconds), location);
+  if (timedOut)
+    throw lost.emplace(formatted("the script did not end within {} s; --timeout changes the limit",
+                                 allowedSeconds),
+                       location);
+  lost.emplace(formatted("Julia {} while running the script", process->ending()), location)
+      .crashed = true;
+  throw ProbeLost(*lost);
 }
 
 } // namespace kernlens

@@ -1,6 +1,7 @@
 #include "Questions.h"
 
 #include "Fields.h"
+#include "Julia/Runtimes/Runtimes.h"
 #include "kernlens/Probe/Decode.h"
 
 namespace kernlens::ask {
@@ -49,6 +50,30 @@ JuliaType globalType(Probe &probe, const std::string &module, const std::string 
 
 std::vector<std::string> files(Probe &probe) { return *probe.ask({"files"}).body; }
 
+std::vector<std::string> packageFolders(Probe &probe) { return *probe.ask({"packages"}).body; }
+
+std::optional<std::vector<JuliaType>> entryTypes(Probe &probe, const std::string &folder) {
+  const ProbeMessage answer = probe.ask({"entry_types", folder});
+  return answer.body->is_null() ? std::nullopt
+                                : std::optional(list(*answer.body, "types", decodeType));
+}
+
+TestEnvironment testEnvironment(Probe &probe, const std::string &folder,
+                                const std::string &project) {
+  const ProbeMessage answer = probe.ask({"environment", folder, project});
+  const Json &json = *answer.body;
+  return {text(json, "lacking"), text(json, "refused"), text(json, "bounds"),
+          get<bool>(json, "shadowed"), list(json, "missing", plain<std::string>)};
+}
+
+std::vector<std::string> runAsTests(Probe &probe, const std::string &folder, const Words &leftOut) {
+  Words words = {"suite", folder};
+  words.insert(words.end(), leftOut.begin(), leftOut.end());
+  return *probe.ask(words).body;
+}
+
+bool expectsFailure(Probe &probe) { return *probe.ask({"expects_failure"}).body; }
+
 std::string syntaxTree(Probe &probe, const std::string &source) {
   return probe.ask({"syntax", source}).payload;
 }
@@ -75,16 +100,11 @@ std::vector<LaunchSite> launchSites(Probe &probe) {
   return each(*probe.ask({"launch_sites"}).body, launchSite);
 }
 
-void prepareProject(Probe &probe, const std::string &arch) {
-  if (const ProbeMessage problem = probe.ask({"prepare", arch}); !problem.body->is_null())
-    throw Error(problem.body->get<std::string>());
-}
-
-std::optional<ProjectCuda> projectCuda(Probe &probe) {
-  const ProbeMessage answer = probe.ask({"cuda"});
-  if (answer.body->is_null())
-    return std::nullopt;
-  return ProjectCuda{text(*answer.body, "version"), get<bool>(*answer.body, "driver")};
+void prepareProject(Probe &probe, const std::string &arch, const std::string &libdevice,
+                    const Words &crashing) {
+  Words words = {"prepare", arch, virtualDriverPath(), libdevice};
+  words.insert(words.end(), crashing.begin(), crashing.end());
+  probe.ask(words);
 }
 
 void beginTrials(Probe &probe) { probe.ask({"inquire"}); }

@@ -41,15 +41,36 @@ struct LaunchSite {
 };
 std::vector<LaunchSite> launchSites(Probe &probe);
 
-/// Loads the project runtime's packages. Throws Error if they cannot serve.
-void prepareProject(Probe &probe, const std::string &arch);
+/// The folders of the user's own packages that are loaded.
+std::vector<std::string> packageFolders(Probe &probe);
+/// The types with which the script called into a package, and those that they hold, but for the
+/// package's own. None if the call was inlined.
+std::optional<std::vector<JuliaType>> entryTypes(Probe &probe, const std::string &folder);
 
-struct ProjectCuda {
-  std::string version;
-  bool hasDriver = false;
+struct TestEnvironment {
+  /// A dependency of the package that is not installed; empty if all are.
+  std::string lacking;
+  /// Julia or a package with a stand-in, if the package's `bounds` do not admit it.
+  std::string refused, bounds;
+  /// The package has a stand-in itself.
+  bool shadowed = false;
+  /// Those of the tests' packages that are not installed.
+  std::vector<std::string> missing;
 };
-/// None if the script did not load CUDA.jl.
-std::optional<ProjectCuda> projectCuda(Probe &probe);
+/// Activates the environment of a package's tests. `project`, unless empty, gives the versions.
+TestEnvironment testEnvironment(Probe &probe, const std::string &folder,
+                                const std::string &project);
+/// Has the script run as the package's tests, without the packages `leftOut`. Returns the variables
+/// and arguments that were set to choose the tests for a GPU.
+std::vector<std::string> runAsTests(Probe &probe, const std::string &folder,
+                                    const std::vector<std::string> &leftOut);
+/// Whether a test is running that is meant to fail.
+bool expectsFailure(Probe &probe);
+
+/// Readies the project runtime. `crashing` are the signatures of the kernels that the project's
+/// compiler must not be given.
+void prepareProject(Probe &probe, const std::string &arch, const std::string &libdevice,
+                    const std::vector<std::string> &crashing);
 
 /// The last kernel, compiled again with some foreign methods hidden.
 struct Trial {

@@ -17,6 +17,11 @@ bool isUnresolvedTestProject(const fs::path &folder) {
          !manifestIn(folder, "");
 }
 
+void addDependencies(Package &package, const toml::table &project) {
+  for (const char *section : {"deps", "weakdeps", "extras"})
+    std::ranges::copy(namesIn(project[section]), std::back_inserter(package.dependencies));
+}
+
 } // namespace
 
 std::string nearestProject(const std::string &path) {
@@ -28,20 +33,46 @@ std::string nearestProject(const std::string &path) {
   }
 }
 
+std::string projectFolder(const std::string &project) {
+  const fs::path path = fs::absolute(project).lexically_normal();
+  return project.ends_with(".toml") ? path.parent_path() : path;
+}
+
 std::optional<Package> readPackage(const fs::path &folder) {
   const std::optional<fs::path> projectFile = projectFileIn(folder);
   if (!projectFile)
     return std::nullopt;
-  Package package{readToml(*projectFile)["name"].value_or(std::string())};
+  const toml::table project = readToml(*projectFile);
+  Package package{.name = project["name"].value_or(std::string()),
+                  .folder = (fs::absolute(folder) / "").lexically_normal().parent_path(),
+                  .identified = project.contains("uuid")};
   std::error_code unreadable;
   if (!fs::is_regular_file(folder / "src" / (package.name + ".jl"), unreadable))
     return std::nullopt;
-  for (const fs::directory_entry &entry : fs::recursive_directory_iterator(
-           folder / "src", fs::directory_options::skip_permission_denied))
-    if (isJuliaFile(entry.path()) && entry.is_regular_file(unreadable))
-      package.files.push_back(displayPath(fs::absolute(entry).lexically_normal()));
+  for (const char *part : {"src", "ext"})
+    for (const fs::directory_entry &entry : fs::recursive_directory_iterator(
+             package.folder / part, fs::directory_options::skip_permission_denied, unreadable))
+      if (isJuliaFile(entry.path()) && entry.is_regular_file(unreadable))
+        package.files.push_back(displayPath(entry.path()));
   std::ranges::sort(package.files);
+  if (const fs::path tests = package.folder / "test/runtests.jl"; fs::exists(tests, unreadable))
+    package.tests = displayPath(tests);
+  addDependencies(package, project);
+  if (const std::optional<fs::path> testProject = projectFileIn(folder / "test"))
+    addDependencies(package, readToml(*testProject));
   return package;
+}
+
+std::optional<Package> packageTestedBy(const fs::path &script) {
+  for (fs::path folder = fs::absolute(script).lexically_normal().parent_path();
+       folder.has_relative_path(); folder = folder.parent_path()) {
+    if (folder.filename() == "test")
+      if (std::optional<Package> package = readPackage(folder.parent_path()))
+        return package;
+    if (manifestIn(folder, ""))
+      break;
+  }
+  return std::nullopt;
 }
 
 std::vector<Declaration> declaredKernels(const std::vector<std::string> &files, Sources &sources) {

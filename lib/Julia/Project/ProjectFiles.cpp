@@ -39,4 +39,15 @@ toml::table readToml(const fs::path &file) {
   }
 }
 
+std::vector<std::string> namesIn(toml::node_view<const toml::node> list) {
+  std::vector<std::string> names;
+  if (const toml::array *array = list.as_array())
+    for (const toml::node &name : *array)
+      names.push_back(name.value_or(std::string()));
+  if (const toml::table *table = list.as_table())
+    for (const auto &[name, uuid] : *table)
+      names.emplace_back(name.str());
+  return names;
+}
+
 } // namespace kernlens

@@ -18,4 +18,7 @@ std::optional<std::filesystem::path> manifestIn(const std::filesystem::path &fol
 /// Throws Error, with a location, for a file that is not TOML.
 toml::table readToml(const std::filesystem::path &file);
 
+/// The packages of a list of names, or of a table that maps names to UUIDs.
+std::vector<std::string> namesIn(toml::node_view<const toml::node> list);
+
 } // namespace kernlens

@@ -3,6 +3,7 @@
 #include "Dependencies.h"
 #include "Julia/Runtimes/Runtimes.h"
 #include "ProjectFiles.h"
+#include "kernlens/Project/Package.h"
 #include "kernlens/Support/Installation.h"
 #include "kernlens/Support/Paths.h"
 #include "kernlens/Support/ScriptOutline.h"
@@ -16,23 +17,11 @@ namespace kernlens {
 namespace {
 
 /// A package that depends on one of these may use any of its internals.
-constexpr std::string_view gpuStack[] = {"CUDA", "CUDACore", "GPUArrays", "GPUCompiler"};
-
-bool isGpuStack(const std::string &name) { return llvm::is_contained(gpuStack, name); }
+constexpr std::string_view withoutStandIn[] = {"CUDACore", "GPUCompiler", "LLVM"};
 
 bool hasStandIn(const std::string &name) { return builtinRuntime.sourceOf(name).has_value(); }
 
-/// A manifest lists names, or maps them to UUIDs where they would be ambiguous.
-std::vector<std::string> namesIn(toml::node_view<const toml::node> list) {
-  std::vector<std::string> names;
-  if (const toml::array *array = list.as_array())
-    for (const toml::node &name : *array)
-      names.push_back(name.value_or(std::string()));
-  if (const toml::table *table = list.as_table())
-    for (const auto &[name, uuid] : *table)
-      names.emplace_back(name.str());
-  return names;
-}
+} // namespace
 
 bool isInDepot(const std::string &package) {
   const fs::path standard = fs::path(environmentVariable("HOME").value_or("")) / ".julia";
@@ -44,23 +33,22 @@ bool isInDepot(const std::string &package) {
   });
 }
 
-} // namespace
-
 std::vector<std::string> dependenciesOf(const fs::path &folder) {
   const toml::table project = readToml(folder / "Project.toml");
   return namesIn(project["deps"]);
 }
 
 Manifest::Manifest(const std::string &project, const std::string &julia) {
-  const fs::path folder =
-      project.ends_with(".toml") ? fs::path(project).parent_path() : fs::path(project);
-  const std::optional<fs::path> file = project.empty() ? std::nullopt : manifestIn(folder, julia);
+  if (project.empty())
+    return;
+  const fs::path folder = projectFolder(project);
+  const std::optional<fs::path> file = manifestIn(folder, julia);
   if (!file)
     return;
   // The project may itself be a package, which a manifest need not list.
   if (const std::optional<fs::path> projectFile = projectFileIn(folder)) {
     const toml::table own = readToml(*projectFile);
-    entries[own["name"].value_or(std::string())] = {namesIn(own["deps"]), namesIn(own["weakdeps"])};
+    entries[own["name"].value_or(std::string())] = {namesIn(own["deps"])};
   }
   const toml::table manifest = readToml(*file);
   // Before Julia 1.7 the packages were the top-level keys.
@@ -70,28 +58,32 @@ Manifest::Manifest(const std::string &project, const std::string &julia) {
   for (const auto &item : *packages) {
     const std::string name(item.first.str());
     const toml::node_view<const toml::node> entry = (*packages)[name][0];
-    entries[name] = {namesIn(entry["deps"]), namesIn(entry["weakdeps"])};
+    entries[name] = {namesIn(entry["deps"])};
     if (name == "CUDA" || name == "CUDACore")
       cudaInstalled |= entry["path"].is_string() || isInDepot(name);
   }
 }
 
-bool Manifest::reachesCuda(const std::string &name, std::set<std::string> &seen) const {
-  if (isGpuStack(name))
-    return true;
-  const auto entry = entries.find(name);
-  if (entry == entries.end() || hasStandIn(name) || !seen.insert(name).second)
-    return false;
-  return llvm::any_of(entry->second.weakDependencies, isGpuStack) ||
-         llvm::any_of(entry->second.dependencies,
-                      [&](const std::string &dependency) { return reachesCuda(dependency, seen); });
+std::set<std::string> Manifest::closureOf(std::vector<std::string> names) const {
+  std::set<std::string> seen;
+  while (!names.empty()) {
+    const std::string name = std::move(names.back());
+    names.pop_back();
+    if (const auto entry = entries.find(name);
+        seen.insert(name).second && entry != entries.end() && !hasStandIn(name))
+      llvm::append_range(names, entry->second.dependencies);
+  }
+  return seen;
 }
 
 bool Manifest::needsRealCuda(const std::vector<std::string> &imports) const {
-  std::set<std::string> seen;
-  return llvm::any_of(imports, [&](const std::string &name) {
-    return !hasStandIn(name) && reachesCuda(name, seen);
+  return llvm::any_of(closureOf(imports), [](const std::string &name) {
+    return llvm::is_contained(withoutStandIn, name);
   });
+}
+
+bool Manifest::buildsOnStandIn(const std::string &package) const {
+  return llvm::any_of(closureOf({package}), hasStandIn);
 }
 
 std::vector<std::string> importsOf(const std::string &script, Sources &sources) {

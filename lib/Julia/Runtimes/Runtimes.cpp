@@ -29,6 +29,10 @@ std::optional<std::filesystem::path> Runtime::sourceOf(std::string_view name) co
                                                                : std::nullopt;
 }
 
+std::filesystem::path virtualDriverPath() {
+  return executablePath().parent_path().parent_path() / "lib/kernlens/libvirtual-driver.so";
+}
+
 const Runtime &runtimeNamed(std::string_view name) {
   for (const Runtime *runtime : {&builtinRuntime, &projectRuntime})
     if (runtime->name == name)

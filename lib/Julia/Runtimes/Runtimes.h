@@ -27,6 +27,9 @@ struct Runtime {
 
 extern const Runtime builtinRuntime, projectRuntime;
 
+/// The library that takes the place of NVIDIA's driver where a project's CUDA.jl finds no GPU.
+std::filesystem::path virtualDriverPath();
+
 /// Throws Error if there is none.
 const Runtime &runtimeNamed(std::string_view name);
 

@@ -67,18 +67,23 @@ OrderedJson fixJson(const Fix &fix) {
 }
 
 OrderedJson diagnosticJson(const Diagnostic &found) {
-  return {{"rule", found.rule},
-          {"severity", severityName(found.severity)},
-          {"message", found.message},
-          {"subject", found.subject ? OrderedJson(*found.subject) : OrderedJson()},
-          {"location", locationJson(found.location)},
-          {"label", known(found.label)},
-          {"kernels", found.kernels},
-          {"launch", locationJson(found.launch)},
-          {"trace", arrayOf(found.trace, frameJson)},
-          {"symptoms", arrayOf(found.symptoms, symptomJson)},
-          {"notes", found.notes},
-          {"fixes", arrayOf(found.fixes, fixJson)}};
+  OrderedJson json = {{"rule", found.rule},
+                      {"severity", severityName(found.severity)},
+                      {"message", found.message},
+                      {"subject", found.subject ? OrderedJson(*found.subject) : OrderedJson()},
+                      {"location", locationJson(found.location)},
+                      {"label", known(found.label)},
+                      {"kernels", found.kernels},
+                      {"launch", locationJson(found.launch)},
+                      {"trace", arrayOf(found.trace, frameJson)},
+                      {"symptoms", arrayOf(found.symptoms, symptomJson)},
+                      {"notes", found.notes},
+                      {"fixes", arrayOf(found.fixes, fixJson)}};
+  if (const std::optional<Responsibility> &whose = found.responsibility)
+    json["package"] = {{"name", whose->package},
+                       {"fault", whose->callers ? "caller" : "package"},
+                       {"call", locationJson(whose->call)}};
+  return json;
 }
 
 OrderedJson fingerprinted(const Diagnostic &found, const Report &report) {
@@ -114,6 +119,12 @@ OrderedJson inputJson(const Input &input, const Report &report) {
                       {"coverage", coverageJson(coverageOf(report, index))}};
   if (!input.cuda.empty())
     json["cuda"] = input.cuda;
+  if (input.virtualDriver)
+    json["driver"] = "virtual";
+  if (input.package)
+    json["package"] = {{"name", input.package->name},
+                       {"judged", input.package->judged},
+                       {"total", input.package->total}};
   if (input.stopped) {
     json["stopped"] = input.stopped->message;
     json["stopped_at"] = locationJson(input.stopped->location);

@@ -47,7 +47,10 @@ std::string verdict(const Report &report, bool whole) {
 /// What was not analysed.
 std::vector<std::string> gaps(const Report &report) {
   std::vector<std::string> parts;
-  if (const auto [judged, total] = coverageOf(report); judged < total)
+  // A package's own count says more than one that mixes its definitions with their launches.
+  const bool hasPackage = report.inputs.size() == 1 && report.inputs.front().package;
+  if (const auto [judged, total] = coverageOf(report);
+      hasPackage ? kernelCount(report, KernelStatus::Unchecked) > 0 : judged < total)
     parts.push_back(formatted("{} of {} kernels judged", judged, total));
   const std::size_t unfinished = unfinishedInputs(report);
   if (unfinished > 0)
@@ -71,7 +74,7 @@ std::vector<std::string> judges(const Report &report) {
     if (!input.julia.empty())
       add("Julia " + input.julia);
     if (!input.cuda.empty())
-      add("CUDA.jl " + input.cuda);
+      add("CUDA.jl " + input.cuda + (input.virtualDriver ? " on the virtual driver" : ""));
     else if (!input.runtime.empty())
       add((input.runtime == "builtin" ? "built-in" : input.runtime) + " runtime");
   }
@@ -91,6 +94,10 @@ std::string summaryLine(const Report &report) {
     line += formatted(", {} suppressed", report.suppressed);
   for (const std::string &gap : missing)
     line += (line == "incomplete" ? ": " : "; ") + gap;
+  for (const Input &input : report.inputs)
+    if (input.package && input.package->total > 0)
+      line += formatted("; {} of the {} in the source of {} judged", input.package->judged,
+                        counted(input.package->total, "kernel"), input.package->name);
   if (const std::vector<std::string> parts = judges(report); !parts.empty())
     line += " (" + joined(parts) + ")";
   return printable(line);

@@ -120,5 +120,7 @@ function emit(interp::Interpreter, mi::MethodInstance)
     end
     !isempty(functions) && functions[1].code.def === mi || error("Julia generated no code for it")
     mod = unwrap_module(@ccall jl_get_llvm_module(native::Handle)::Handle)
-    return Emitted(bitcode(mod), functions, object_globals(native))
+    emitted = Emitted(bitcode(mod), functions, object_globals(native))
+    dispose(mod)
+    return emitted
 end

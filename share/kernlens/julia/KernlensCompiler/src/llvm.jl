@@ -61,3 +61,9 @@ function bitcode(mod::Handle)
     @ccall LIBLLVM.LLVMDisposeMemoryBuffer(buffer::Handle)::Cvoid
     return bytes
 end
+
+"Free `mod` with its context. Julia never frees, nor looks at again, the record that holds them."
+function dispose(mod::Handle)
+    context = @ccall LIBLLVM.LLVMGetModuleContext(mod::Handle)::Handle
+    return @ccall LIBLLVM.LLVMContextDispose(context::Handle)::Cvoid
+end

@@ -122,6 +122,7 @@ on_scalar_indexing(::Absent, operation::Symbol) = throw(Refusal("scalar $operati
 on_refusal(::Absent, ::Request, @nospecialize(::Type)) = nothing
 on_unsupported(::Observer, ::String) = nothing
 
+include("lacking.jl")
 include("uncomputed.jl")
 include("pacing.jl")
 

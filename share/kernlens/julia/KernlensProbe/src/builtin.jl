@@ -20,18 +20,9 @@ function kernel_ir(@nospecialize(::Runtime), ::Request, interp::Interpreter,
     return Message(@object(ir = describe_ir(emitted), indexes_tuple = unchecked), emitted.bitcode)
 end
 
-"Each of the runtime's packages lists what it lacks in `UNSUPPORTED`, as name => is exported."
+"A module of the runtime's matches the names that it lacks, and leaves undefined, by `UNLISTED`."
 function lacks(::Builtin, mod::Module, name::Symbol)
-    for source::Module in pushfirst!(ccall(:jl_module_usings, Any, (Any,), mod)::Vector{Any}, mod)
-        path, list = pathof(Base.moduleroot(source)), GlobalRef(source, :UNSUPPORTED)
-        if path === nothing || !startswith(path, OWN_PACKAGES[]) || !is_defined(list)
-            continue
-        end
-        exported = Base.invokelatest(get, global_value(list), name, nothing)
-        exported === nothing && continue
-        if exported || source === mod
-            return true
-        end
-    end
-    return false
+    path, pattern = pathof(Base.moduleroot(mod)), GlobalRef(mod, :UNLISTED)
+    path !== nothing && startswith(path, OWN_PACKAGES[]) && is_defined(pattern) || return false
+    return !is_defined(GlobalRef(mod, name)) && occursin(global_value(pattern)::Regex, String(name))
 end

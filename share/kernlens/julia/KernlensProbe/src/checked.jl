@@ -1,6 +1,6 @@
 # A second compilation of a kernel, for the simulator, in which `@inbounds` spares no array its check.
-# Device arrays need none: they tell the simulator of every index. Ranges and Cartesian indices get
-# none, since an index outside them touches no memory.
+# The built-in runtime's device arrays need none: they tell the simulator of every index. Ranges and
+# Cartesian indices get none, since an index outside them touches no memory.
 
 function holds_elements(@nospecialize(T::Any))
     T isa DataType && T <: AbstractArray || return false
@@ -38,12 +38,13 @@ end
 
 "The IR of the kernel `words[1]`, with those checks."
 function answer(::Val{:checked_ir}, session::Session, words::Vector{String})
-    (; request, world, frame) = session.kernels[parse(Int, words[1])]
+    (; request, world, frame) = judged = session.kernels[parse(Int, words[1])]
     cache = get!(Cache, session.caches, (request.method_table, request.always_inline, :checked))
     interp = Interpreter(request.method_table, cache; world, request.always_inline,
                          checked=keeps_check)
     instance = (frame::Frame).instance
     KernlensCompiler.infer(interp, instance)
-    emitted = KernlensCompiler.emit(interp, instance)
-    return Message(describe_ir(emitted), emitted.bitcode)
+    return executable_ir(session.runtime, KernlensCompiler.emit(interp, instance), judged)::Message
 end
+
+executable_ir(::Runtime, emitted::Emitted, ::Judged) = Message(describe_ir(emitted), emitted.bitcode)

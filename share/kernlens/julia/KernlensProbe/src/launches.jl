@@ -45,6 +45,7 @@ end
 "Act on the reply to a launch: its status, reason, dependence on order, and what it printed."
 function conclude_launch(session::Session, reply::Vector{String})
     status, reason, order_dependent, printed = reply
+    status == "abandoned" && throw(Hooks.NotComputed())
     isempty(printed) || Base.invokelatest(write, stdout, printed)
     session.stale |= status != "completed" && status != "stray"
     return Hooks.Outcome(Symbol(status), reason, !isempty(order_dependent))

@@ -89,9 +89,9 @@ end
 "Whether an argument of type `T` has a parameter. Julia passes nothing where the type says it all."
 is_passed(@nospecialize(T::Any)) = !(CC.isconstType(T) || Base.issingletontype(T))
 
-function parameter_bytes(instance::MethodInstance)
+function parameter_bytes(types::Vector{Any})
     return Int[T isa DataType && Base.allocatedinline(T) ? sizeof(T) : sizeof(Int)
-               for T in parameters_of(instance.specTypes) if is_passed(T)]
+               for T in types if is_passed(T)]
 end
 
 function describe_ir(emitted::Emitted)
@@ -102,5 +102,5 @@ function describe_ir(emitted::Emitted)
     end
     kernel = emitted.functions[1]
     return @object(entry = kernel.name, objects, return_types,
-                   parameter_bytes = parameter_bytes(kernel.code.def))
+                   parameter_bytes = parameter_bytes(parameters_of(kernel.code.def.specTypes)))
 end

@@ -129,6 +129,8 @@ KernlensCompiler.precompile_workload() do
     precompile(run_script, (Session, String, Vector{String}))
     precompile(import_packages, (Session, Module, Expr, LineNumberNode))
     precompile(disarm_package, (Base.PkgId,))
+    precompile(report_failed_extensions, (Session,))
+    precompile(answer, (Val{:packages}, Session, Vector{String}))
     precompile(on_exit, (Session, Cint))
     precompile(run_included, (Includer, String))
     for rewrite in (replace_macros, rewrite_statement, rewrite_expression)

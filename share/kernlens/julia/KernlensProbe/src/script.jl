@@ -39,9 +39,10 @@ function recover_statement(r::Rewriter, statement::Expr, @nospecialize(exception
         lost = lose_definition(r, statement, Absent("", session.missing))
         return Core.eval(r.mod, Expr(:toplevel, lost))
     end
-    passes_over(session.runtime, statement, trace) && return nothing
     if pass_over(Site(session, r.line, true), exception, trace) === nothing
-        session.failure = something(session.failure, root_cause(exception, trace, r.line))
+        cause = root_cause(exception, trace, r.line)
+        survives(session.suite, cause)::Bool && return nothing
+        session.failure = something(session.failure, cause)
         rethrow()
     end
     return nothing
@@ -212,10 +213,11 @@ function run_script(session::Session, path::String, cells::Vector{String}=String
     any(!in(parts), keys(session.buffers)) && include_from_buffers(session.buffers)
     task_local_storage(:SOURCE_PATH, path)
     Hooks.OBSERVER[] = session
+    begin_script(session.runtime, session)
     codes = Expr[parse_file(session, part) for part in parts]
     stop = nothing
     for (part, code) in zip(parts, codes)
-        stop = run_part(session, code.args, part)
+        stop = run_suite(() -> run_part(session, code.args, part), session.suite)
         stop === nothing && continue
         isempty(cells) && break
         reply = pause(session, :failed_cell, @object(cell = part, stop))
@@ -234,6 +236,8 @@ function answer(::Val{:syntax}, ::Session, words::Vector{String})
     return Message(nothing, Vector{UInt8}(syntax_tree(words[1])))
 end
 
+answer(::Val{:expects_failure}, session::Session, ::Vector{String}) = expects_failure(session.suite)
+
 answer(::Val{:files}, session::Session, ::Vector{String}) = session.files
 
 function answer(::Val{:buffer}, session::Session, words::Vector{String})
@@ -247,6 +251,8 @@ end
 Load what a runtime needs before any script is known, so that a probe can be started ahead of time.
 """
 function start_runtime(::Val{:builtin})
+    # That reads the manifest, and would look in the stand-ins for the real packages' extensions.
+    isdefined(Base, :disable_parallel_precompile) && setglobal!(Base, :disable_parallel_precompile, true)
     Base.invokelatest(Base.require, WARMUP_PACKAGE)
     return Builtin()
 end
@@ -279,7 +285,8 @@ function main()
     setglobal!(Base, :stdin, NoInput())
     note_file = (::Module, file::String) -> is_user_file(file) && push!(session.files, file)
     push!(Base.include_callbacks, note_file)
-    push!(Base.package_callbacks, disarm_package)
+    note_package = (::Base.PkgId) -> Base.invoke_in_world(world, report_failed_extensions, session)
+    push!(Base.package_callbacks, disarm_package, note_package)
     atexit(code::Cint -> Base.invoke_in_world(session.world, on_exit, session, code))
     session.exit_hooks = length(Base.atexit_hooks)
     Base.invoke_in_world(world, run_script, session, path, cells)

@@ -5,12 +5,18 @@ Where kernels and their IR come from. A runtime has methods for:
   with its bitcode;
 - `device_method_table(runtime)`: the overlay table for kernels that are declared, not launched;
 - `device_module(runtime)`: the module whose exports such declarations may use;
+- `executable_ir(runtime, emitted, judged)::Message`: what the simulator runs, given our own code;
 - `lacks(runtime, mod, name)::Bool`: whether an undefined name is the runtime's omission.
 """
 abstract type Runtime end
 
-"Whether the script goes on, with nothing reported, after this top-level statement has thrown."
-passes_over(::Runtime, @nospecialize(statement::Any), ::Vector) = false
+"The exception that `thrown` stands for, where that is one of kernlens's own."
+real_exception(::Runtime, @nospecialize(thrown::Any), ::Vector) = thrown
+
+lacks(::Runtime, ::Module, ::Symbol) = false
+
+"Called before the script's first statement."
+begin_script(::Runtime, session::Any) = nothing
 
 "A kernel that was judged, and what the verdict rests on."
 struct Judged
@@ -23,6 +29,7 @@ end
 Base.@kwdef mutable struct Session <: Hooks.Observer
     const link::Link
     runtime::Runtime
+    suite::Suite = Standalone()
     "Where the script runs."
     const main::Module = Main
     "The world of the probe's own code, which the script's definitions cannot invalidate."
@@ -52,6 +59,10 @@ Base.@kwdef mutable struct Session <: Hooks.Observer
     const incomplete::Set{Symbol} = Set{Symbol}()
     "The names that were imported one by one, and that the runtime lacks."
     const lacking::Set{Symbol} = Set{Symbol}()
+    "A package was loaded that is neither Julia's nor ours, so any import may precompile."
+    has_packages::Bool = false
+    "How many of the extensions that failed to load were reported."
+    failed_extensions::Int = 0
     "It is a notebook, whose code runs as at Julia's prompt."
     interactive::Bool = false
     "The top-level statement that is running."

@@ -49,11 +49,15 @@ end
 
 script_frames(backtrace::Vector) = script_frames!(stack_frames(backtrace))
 
+"The packages whose frames mean nothing to the user."
+const SCAFFOLDING = ("KernlensProbe", "KernlensHooks", "KernlensProject", "KernlensTests")
+
 "Keep the frames from the innermost out to the last one of the user's."
 function script_frames!(frames::Vector{Base.StackFrame})
     resize!(frames, something(findlast(is_script_frame, frames), 0))
-    own = (@__DIR__, joinpath(@__DIR__, "host"), dirname(pathof(Hooks)))
-    filter!(frame::Base.StackFrame -> !(dirname(String(frame.file)) in own), frames)
+    own = String[OWN_PACKAGES[] * name for name in SCAFFOLDING]
+    is_own(file::String) = any(prefix::String -> startswith(file, prefix), own)
+    filter!(frame::Base.StackFrame -> !is_own(String(frame.file)), frames)
     return first(frames, MAX_STACK_FRAMES)
 end
 
@@ -75,6 +79,28 @@ end
 function answer(::Val{:stack}, ::Session, words::Vector{String})
     entries = isempty(words) ? without_libraries(backtrace()) : backtrace()
     return describe_frames(running_frames(entries))
+end
+
+"""
+The types of the arguments with which the script called into the package in the folder `words[1]`, and
+of their fields, but for the package's own types. `nothing` if that call was inlined.
+"""
+function answer(::Val{:entry_types}, ::Session, words::Vector{String})
+    folders = String[joinpath(words[1], part, "") for part in ("src", "ext")]
+    is_inside(file::String) = any(folder::String -> startswith(file, folder), folders)
+    frames = stack_frames(without_libraries(backtrace()))
+    entry = findlast(frame::Base.StackFrame -> is_inside(String(frame.file)), frames)
+    instance = entry === nothing || frames[entry].inlined ? nothing : frames[entry].linfo
+    instance isa Core.CodeInstance && (instance = instance.def)
+    instance isa MethodInstance || return nothing
+    types, pending = Any[], parameters_of(instance.specTypes)
+    for T in pending
+        T isa DataType && isconcretetype(T) && !(T in types) || continue
+        is_inside(something(pathof(Base.moduleroot(T.name.module)), "")) && continue
+        push!(types, T)
+        append!(pending, fieldtypes(T))
+    end
+    return @object(types = collect_any(describe_type, types))
 end
 
 "The variables of the innermost user function on the stack, with their inferred types."

@@ -8,6 +8,16 @@ struct NeedsInput <: Exception end
 Base.eof(::NoInput) = throw(NeedsInput())
 Base.read(::NoInput, ::Type{UInt8}) = throw(NeedsInput())
 
+"Thrown for the `exit` of a program that runs within the script's process."
+struct EndOfProgram <: Exception
+    code::Int
+end
+
+"Stands for the failure of a call that needs a real GPU."
+struct Uncovered <: Exception
+    call::String
+end
+
 struct Cause
     exception::Any
     backtrace::Vector
@@ -83,6 +93,11 @@ end
 "The part of CUDA.jl whose lack threw `exception`, if that is what happened."
 function unsupported_feature(session::Session, @nospecialize(exception::Any))
     exception isa Hooks.Unsupported && return exception.feature
+    given = exception isa MethodError ? Any[exception.args...] :
+            exception isa TypeError ? Any[exception.got] : Any[]
+    for value in given
+        value isa Hooks.Lacking && return "`$(Hooks.lacking_name(value))`"
+    end
     exception isa UndefVarError || return nothing
     searched = searched_modules(session, exception)
     is_lacking = any(mod::Module -> lacks(session, mod, exception.var), searched)
@@ -96,6 +111,7 @@ function describe_stop(session::Session, cause::Cause)
     if exception isa Hooks.Refusal
         return @object(kind = :refusal, message = exception.message, location)
     end
+    exception isa Uncovered && return @object(kind = :uncovered, message = exception.call, location)
     feature = unsupported_feature(session, exception)
     feature === nothing || return @object(kind = :unsupported, message = feature, location)
     wants_arguments = exception isa BoundsError && isdefined(exception, :a) && exception.a === ARGS

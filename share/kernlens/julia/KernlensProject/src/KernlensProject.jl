@@ -9,8 +9,11 @@ module KernlensProject
 
 using Core: MethodInstance
 using KernlensCompiler: Interpreter, KernlensCompiler
+using KernlensFourier
 using KernlensHooks: KernlensHooks as Hooks, Request
 using KernlensProbe: @object, KernlensProbe as Probe, Message, Object, Session
+using LinearAlgebra
+import Random
 
 "The modules of the user's GPU stack."
 struct Stack
@@ -22,20 +25,35 @@ struct Stack
 end
 
 Base.@kwdef mutable struct Project <: Probe.Runtime
-    "The compute capability to compile for when there is no device to ask."
-    capability::VersionNumber = v"8.0"
+    "That of the virtual device, as in sm_80."
+    capability::Int = 80
+    "The paths of the virtual driver, and of our copy of libdevice."
+    driver::String = ""
+    libdevice::String = ""
+    "The calls of the kernels on which the project's compiler has crashed before."
+    crashing::Vector{String} = String[]
     "Set when the script loads CUDA.jl."
     stack::Union{Nothing,Stack} = nothing
-    "A statement has failed for want of a driver."
-    missed_driver::Bool = false
-    "The globals that such statements would have assigned."
-    const unassigned::Set{Symbol} = Set{Symbol}()
+    "CUDA.jl found no GPU, and has the virtual driver."
+    virtual::Bool = false
+    "The `CuFunction` of each kernel on that driver, by its id and its limit on threads."
+    const functions::Dict{Tuple{Int,Int},Any} = Dict{Tuple{Int,Int},Any}()
+    "What was thrown where the driver called us, and could not pass through it."
+    failure::Any = nothing
 end
+
+session() = Hooks.OBSERVER[]::Session
+project() = session().runtime::Project
 
 include("loading.jl")
 include("compiling.jl")
 include("launches.jl")
 include("kernel_lines.jl")
-include("driverless.jl")
+include("driver.jl")
+include("virtual_device.jl")
+include("libraries/on_host.jl")
+include("libraries/blas.jl")
+include("libraries/fft.jl")
+include("libraries/random.jl")
 
 end

@@ -40,20 +40,19 @@ function identify(stack::Stack, @nospecialize(f::Any), types::Vector{Any})
     return name, portable ? :kernelabstractions : :cuda
 end
 
-"What runs in place of a kernel that is invalid, or that kernlens was told not to run."
+"What runs on a GPU in place of a kernel that is invalid, or that kernlens was told not to run."
 idle() = nothing
 
 function judged_kernel(stack::Stack, @nospecialize(f::Any), @nospecialize(types::Type),
                        @nospecialize(options::NamedTuple))
     (; cuda) = stack
-    # An array that could not be moved to the device is still the host's, so nothing is judged.
-    has_driver(stack) || return invoke(cuda.cufunction, Tuple{Any,Any}, f, types; options...)
     arguments = Any[T for T in types.parameters]
     name, origin = identify(stack, f, arguments)
     request = Request(; signature=Tuple{Core.Typeof(f),arguments...}, name, origin,
                       cuda.method_table, always_inline=get(options, :always_inline, false),
                       fastmath=get(options, :fastmath, false))
     kernel = task_local_storage(() -> Hooks.compile(request), LAUNCH_OPTIONS, options)
+    project().virtual && return virtual_kernel(project(), kernel, f, types, options)
     launch = Hooks.Launch(; kernel, values=[], blocks=(1, 1, 1), threads=(1, 1, 1), buffers=[])
     outcome = Hooks.launch(launch)
     if kernel.valid

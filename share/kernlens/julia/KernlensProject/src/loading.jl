@@ -26,6 +26,7 @@ end
 function attach(runtime::Project, package::Base.PkgId)
     haskey(Base.loaded_modules, package) || return nothing
     package == PORTABLE_PACKAGE && keep_kernel_lines(Base.loaded_modules[package])
+    runtime.virtual && compute_on_host(Base.loaded_modules[package])
     package in CUDA_PACKAGES || return nothing
     add_libraries(package)
     runtime.stack === nothing || return nothing
@@ -35,6 +36,7 @@ function attach(runtime::Project, package::Base.PkgId)
         return "CUDA.jl $version is not supported; the project runtime needs CUDA.jl 5.x or 6.x"
     try
         stack = Stack(cuda, cuda.GPUCompiler, cuda.LLVM, cuda.GPUArrays)
+        cuda.functional() || use_virtual_driver(runtime, stack)
         intercept(stack)
         runtime.stack = stack
         return nothing
@@ -46,24 +48,35 @@ end
 
 # Julia only logs an exception from a package callback, and the script would go on unobserved.
 function meet(session::Session, package::Base.PkgId)
-    message = Base.invokelatest(attach, session.runtime, package)
-    message === nothing && return nothing
-    Probe.pause(session, :end, @object(stop = @object(kind = :runtime, message)))
-    Probe.quit()
+    runtime = session.runtime::Project
+    before = runtime.stack
+    message = Base.invokelatest(attach, runtime, package)
+    if message !== nothing
+        Probe.pause(session, :end, @object(stop = @object(kind = :runtime, message)))
+        Probe.quit()
+    end
+    runtime.stack === before && return nothing
+    version = string(pkgversion(runtime.stack.cuda))
+    Probe.pause(session, :attached, @object(version, virtual = runtime.virtual))
+    return nothing
 end
 
 """
-Get ready for a script. The word is the architecture to compile for without a device, as in `sm_90`.
-The answer says why a CUDA.jl that is loaded already, as from a system image, cannot be used.
+Get ready for a script. The words are the virtual device's architecture, as in `sm_90`, the paths of
+the virtual driver and of libdevice, and the kernels that crash the project's compiler.
 """
 function Probe.answer(::Val{:prepare}, session::Session, words::Vector{String})
     runtime = session.runtime::Project
-    runtime.capability = VersionNumber(divrem(parse(Int, filter(isdigit, words[1])), 10)...)
-    push!(Base.package_callbacks, package::Base.PkgId -> meet(session, package))
-    for package in (PORTABLE_PACKAGE, reverse(CUDA_PACKAGES)...)
-        problem = Base.invokelatest(attach, runtime, package)
-        problem === nothing || return problem
-    end
+    runtime.capability = parse(Int, filter(isdigit, words[1]))
+    runtime.driver, runtime.libdevice, runtime.crashing... = words[2:end]
+    push!(Base.package_callbacks,
+          package::Base.PkgId -> Base.invoke_in_world(session.world, meet, session, package))
+    return nothing
+end
+
+"Meet the packages that were loaded before the script, as from a system image."
+function Probe.begin_script(::Project, session::Session)
+    foreach(package::Base.PkgId -> meet(session, package), (PORTABLE_PACKAGE, reverse(CUDA_PACKAGES)...))
     return nothing
 end
 
@@ -82,14 +95,4 @@ end
 function Probe.device_method_table(runtime::Project)
     Probe.device_module(runtime)
     return Probe.global_value(GlobalRef(runtime.stack.cuda, :method_table))::Core.MethodTable
-end
-
-has_driver(stack::Stack) = stack.cuda.functional()::Bool
-
-"The version of CUDA.jl and whether it has a driver, or `nothing` if it was never loaded."
-function Probe.answer(::Val{:cuda}, session::Session, ::Vector{String})
-    stack = (session.runtime::Project).stack
-    stack === nothing && return nothing
-    return @object(version = string(pkgversion(stack.cuda)),
-                   driver = Base.invokelatest(has_driver, stack))
 end

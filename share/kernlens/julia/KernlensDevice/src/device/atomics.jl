@@ -2,6 +2,7 @@
 
 const AtomicPointer{T} = Union{LLVMPtr{T,AS.Generic},LLVMPtr{T,AS.Global},LLVMPtr{T,AS.Shared}}
 const AtomicInteger = Union{Int32,Int64,UInt32,UInt64}
+const IntegerUpdate = Union{map(typeof, (+, -, &, |, xor, max, min))...}
 
 "Replace the value at `pointer` with `update(old, operand)`, and return the old one."
 @device_function @inline function read_modify_write!(update::F, pointer::LLVMPtr{T},
@@ -104,6 +105,37 @@ end
         isequal(found, expected) && return new
         expected = found
     end
+end
+
+"Apply any `update` atomically, and return the old value."
+@inline function atomic_update!(pointer::LLVMPtr{T}, update::F, operand::T) where {T,F}
+    is_native = T <: AtomicInteger ? update isa IntegerUpdate : T <: Base.IEEEFloat && update === (+)
+    is_native && return read_modify_write!(update, pointer, operand)
+    expected = unsafe_load(pointer)
+    while true
+        found = atomic_cas!(pointer, expected, convert(T, update(expected, operand)))
+        found === expected && return found
+        expected = found
+    end
+end
+
+"`order` is LLVM's name for an ordering."
+@generated function atomic_load(pointer::LLVMPtr{T,A}, ::Val{order}) where {T,A,order}
+    type = llvm_type(T)
+    body = """
+        %target = bitcast $(llvm_type(pointer)) %a1 to $type addrspace($A)*
+        %value = load atomic $type, $type addrspace($A)* %target $order, align $(sizeof(T))
+        ret $type %value"""
+    return :(@inline; $(llvm_call(body, T, :pointer => pointer)))
+end
+
+@generated function atomic_store!(pointer::LLVMPtr{T,A}, value::T, ::Val{order}) where {T,A,order}
+    type = llvm_type(T)
+    body = """
+        %target = bitcast $(llvm_type(pointer)) %a1 to $type addrspace($A)*
+        store atomic $type %a2, $type addrspace($A)* %target $order, align $(sizeof(T))
+        ret void"""
+    return :(@inline; $(llvm_call(body, Nothing, :pointer => pointer, :value => T)))
 end
 
 "CUDA.jl does not check the index of an atomic update; the simulator does."

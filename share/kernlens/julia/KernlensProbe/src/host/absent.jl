@@ -97,11 +97,15 @@ function report_absent_call(session::Session, callee::Absent, arguments::Vector{
     return nothing
 end
 
+const HAS_ABSENT_METHODS = Ref(false)
+
 """
 Let absent values pass through the operations that scripts apply to times and figures. New methods
 of Base's functions invalidate compiled code, so they are added only once a package is missing.
 """
 function add_absent_methods()
+    HAS_ABSENT_METHODS[] && return nothing
+    HAS_ABSENT_METHODS[] = true
     scope = Module(:AbsentMethods)
     Core.eval(scope, quote
         const Absent, name_of, packages_of = $Absent, $name_of, $packages_of
@@ -176,9 +180,25 @@ function user_methods(instances::Vector{MethodInstance})
     return found
 end
 
+"The name that the runtime lacks and that `frame` uses, or `nothing`."
+function lacking_in(frame::Frame)
+    method = frame.instance.def::Method
+    method.module === Hooks && method.name === :lack &&
+        return Hooks.lacking_name(parameters_of(frame.instance.specTypes)[2]())
+    is_library_file(String(method.file)) && return nothing
+    for element in frame.statement_types
+        element isa Core.Const && element.val isa Hooks.Lacking && return Hooks.lacking_name(element.val)
+    end
+    return nothing
+end
+
 "What the kernel of `request`, whose inference met `instances`, needs from what was passed over."
 function kernel_needs(session::Session, request::Request, instances::Vector{MethodInstance})
-    needs = Any[]
+    needs, frames = Any[], interpreter_for(session, request).cache.by_instance
+    for instance in instances
+        name = lacking_in(frames[instance])
+        name === nothing || push!(needs, @object(name, packages = String[], lacking = true))
+    end
     if mentions_absent(request.signature) || Symbol(request.name) in session.incomplete
         push!(needs, @object(name = "", packages = session.missing, undefined = false))
     end

@@ -23,24 +23,19 @@ end
 
 """
 Carry out one clause. Returns `nothing` if that worked, and otherwise why an installed package does
-not load, or "" if it is not installed. A package of the user's own that fails is the script's fault.
+not load, or "" if it is not installed.
 """
-function try_import(mod::Module, statement::Expr, root::Symbol)
+function try_import(session::Session, mod::Module, statement::Expr, root::Symbol)
     id = Base.invokelatest(Base.identify_package, mod, String(root))
     file = id === nothing ? nothing : Base.invokelatest(Base.locate_package, id)
     is_loaded = root in (:Base, :Core, :Main) || id !== nothing && Base.root_module_exists(id)
     # The project runtime can do nothing without CUDA.jl.
-    is_needed = is_loaded || root === :CUDA && file === nothing
-    file === nothing && !is_needed && return ""
-    try
+    if is_loaded || root === :CUDA && file === nothing
         Core.eval(mod, statement)
         # No callback announces a package of Julia's system image.
-        id === nothing || disarm_package(id)
-    catch exception
-        (is_needed || is_user_file(file) || is_library_file(file)) && rethrow()
-        return first_line(describe_exception(exception))
+        return id === nothing ? nothing : disarm_package(id)
     end
-    return nothing
+    return file === nothing ? "" : load_package(session, mod, statement, id, file)
 end
 
 "Note the names of `using A.B: x, y` that are missing because the runtime lacks them."
@@ -62,13 +57,14 @@ function import_packages(session::Session, mod::Module, statement::Expr, line::L
         path, single = imported_path(clause).args, Expr(statement.head, clause)
         relative = path[1] === :.
         package = String(path[relative ? 2 : 1])
-        problem = if package in session.missing
+        is_left_out = leaves_out(session.suite, package)::Bool
+        problem = if package in session.missing || is_left_out
             ""
         elseif relative
             Core.eval(mod, single)
             nothing
         else
-            try_import(mod, single, path[1])
+            try_import(session, mod, single, path[1])
         end
         if problem === nothing
             clause.head === :(:) && !relative && !(path[1] in (:Base, :Core, :Main)) &&
@@ -76,16 +72,17 @@ function import_packages(session::Session, mod::Module, statement::Expr, line::L
             continue
         end
         if !(package in session.missing)
-            isempty(session.missing) && add_absent_methods()
+            add_absent_methods()
             push!(session.missing, package)
-            pause(session, :missing_package, @object(package, problem, location = describe_line(line)))
+            is_left_out || pause(session, :missing_package,
+                                 @object(package, problem, location = describe_line(line)))
         end
         import_absent(session, mod, statement.head, clause, package)
     end
     return nothing
 end
 
-"Replace every method of `mod.name` by one that takes any arguments and returns `result`."
+"Replace every method of `mod.name` by one that takes any `arguments` and `options`, and is `result`."
 function disarm(mod::Module, name::Symbol, @nospecialize(result::Any))
     isdefined(mod, name) || return nothing
     f = getglobal(mod, name)

@@ -93,6 +93,7 @@ is_about_files(@nospecialize(exception::Any)) =
 
 "Whether values that were not computed could explain `exception`."
 function may_follow_from_check(session::Session, @nospecialize(exception::Any))
+    exception isa EndOfProgram && return false
     # Such a test may have met one of kernlens's limits, which only its text would tell.
     exception isa FailedTest && has_thrown(exception) && return false
     session.stale || return false
@@ -109,6 +110,7 @@ where the script would have thrown anyway.
 function classify(session::Session, @nospecialize(exception::Any), backtrace::Vector)
     exception isa Hooks.Refusal && return :refusal
     exception isa Hooks.NotComputed && return :not_computed
+    exception isa Uncovered && return :unsupported
     unsupported_feature(session, exception) === nothing || return :unsupported
     exception isa NeedsInput && return :absent
     absent_cause(session, exception) === nothing || return :absent
@@ -128,9 +130,11 @@ end
 function pass_over(site::Site, @nospecialize(thrown::Any), trace::Vector)
     session = site.session
     cause = root_cause(thrown, trace, site.line)
+    cause = Cause(real_exception(session.runtime, cause.exception, cause.backtrace), cause.backtrace,
+                  cause.line)
     kind = classify(session, cause.exception, cause.backtrace)
-    is_scripts = kind === :exception ||
-                 site.catches && kind in (:stale, :program, :file, :failed_test)
+    is_caught = site.catches || expects_failure(session.suite)::Bool
+    is_scripts = kind === :exception || is_caught && kind in (:stale, :program, :file, :failed_test)
     is_scripts && return nothing
     absent = something(absent_cause(session, cause.exception),
                        cause.exception isa NeedsInput ? ABSENT_INPUT : Absent("", String[]))

@@ -163,7 +163,8 @@ function replace_macros(r::Rewriter, @nospecialize(ex::Any))
     macro_name(ex) === Symbol("@inferred") && return replace_macros(r, ex.args[end])
     absent = ex.head === :macrocall ? absent_macro(r, ex) : nothing
     absent === nothing || return replace_macros(r, replacement(r, ex, absent))
-    return Expr(ex.head, collect_any(part::Any -> replace_macros(r, part), ex.args)...)
+    parts = collect_any(part::Any -> replace_macros(r, part), ex.args)
+    return adapted_code(r.session.suite, r.mod, Expr(ex.head, parts...))
 end
 
 with_last(ex::Expr, @nospecialize(last::Any)) = Expr(ex.head, ex.args[1:end-1]..., last)

@@ -12,12 +12,6 @@ using Core.Intrinsics: atomic_pointermodify, atomic_pointerref, atomic_pointerre
 
 const ORDER = :sequentially_consistent
 
-"The public names of Atomix.jl that we lack. It exports none."
-const UNSUPPORTED = Dict{Symbol,Bool}(
-    Symbol(name) => false for name in split("""
-        IndexableRef acq_rel acquire acquire_release monotonic release seq_cst
-        sequentially_consistent set! swap!"""))
-
 load(p::Ptr) = atomic_pointerref(p, ORDER)
 store!(p::Ptr{T}, value::T) where {T} = (atomic_pointerset(p, value, ORDER); nothing)
 "Store `op(old, value)` and return `old => new`."
@@ -44,13 +38,15 @@ end
 
 "The pointer to the element of `array` at `indices`."
 @inline address(array::AbstractArray, indices::Tuple{Vararg{Integer}}) =
-    pointer(array, Base._to_linear_index(array, indices...))
+    Base.pointer(array, Base._to_linear_index(array, indices...))
 
 @inline storable(::Union{Ptr{T},Core.LLVMPtr{T}}, value::Any) where {T} = convert(T, value)
 @inline store_value!(p::Any, value::Any) = store!(p, storable(p, value))
 @inline modify_value!(p::Any, op::Op, value::Any) where {Op} = modify!(p, op, storable(p, value))
 @inline replace_value!(p::Any, change::Pair) =
     replace!(p, storable(p, change.first), storable(p, change.second))
+
+include("references.jl")
 
 """
 Code that calls `operation` on the address of `element` and on `operands`, or `nothing` if `element`

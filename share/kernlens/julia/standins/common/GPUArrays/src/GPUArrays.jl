@@ -5,21 +5,56 @@ CUDA, the only back end here.
 module GPUArrays
 
 using GPUArraysCore
-using GPUArraysCore: neutral_element, unsafe_free!
 using KernelAbstractions
+import GPUArraysCore: neutral_element, unsafe_free!
+import KernlensHooks
+import Random
 
 export unsafe_free!
 for name in names(GPUArraysCore)
     @eval export $name
 end
 
-"The public names of GPUArrays.jl that we lack, and whether each is exported."
-const UNSUPPORTED = Dict{Symbol,Bool}(
-    Symbol(name) => exported for (exported, names) in (
-        true => "AbstractDeviceArray DataRef contains_eltype explain_allocatedinline",
-        false => """
-            @cached @uncached AbstractGPUSparseArray AbstractGPUSparseMatrix AbstractGPUSparseVector
-            AllocCache RNG default_rng derive generic_matmatmul! storage""")
-    for name in split(names))
+"`mapreducedim!(f, op, dest, source; init)`"
+function mapreducedim! end
+
+"The generator for arrays of a type."
+function default_rng end
+
+"Draws from the back end's own generator, whatever its `state`."
+struct RNG <: Random.AbstractRNG
+    state::Any
+end
+
+"Upstream reuses the allocations that are made under `@cached`. Here each is new."
+mutable struct AllocCache end
+
+unsafe_free!(::AllocCache) = nothing
+Base.sizeof(::AllocCache) = 0
+
+macro cached(cache::Any, code::Any)
+    return :($(esc(cache))::AllocCache; $(esc(code)))
+end
+
+macro uncached(code::Any)
+    return esc(code)
+end
+
+abstract type AbstractGPUSparseArray{Tv,Ti,N} <: AbstractArray{Tv,N} end
+const AbstractGPUSparseVector{Tv,Ti} = AbstractGPUSparseArray{Tv,Ti,1}
+const AbstractGPUSparseMatrix{Tv,Ti} = AbstractGPUSparseArray{Tv,Ti,2}
+const AbstractGPUSparseVecOrMat = Union{AbstractGPUSparseVector,AbstractGPUSparseMatrix}
+
+for format in (:BSR, :COO, :CSC, :CSR)
+    @eval abstract type $(Symbol(:AbstractGPUSparseMatrix, format)){Tv,Ti} <:
+                        AbstractGPUSparseMatrix{Tv,Ti} end
+end
+
+KernlensHooks.define_lacking(GPUArrays, """
+    AbstractDeviceArray DataRef contains_eltype explain_allocatedinline"""; exported=true)
+KernlensHooks.define_lacking(GPUArrays, """
+    GPUSparseDeviceMatrixBSR GPUSparseDeviceMatrixCOO GPUSparseDeviceMatrixCSC
+    GPUSparseDeviceMatrixCSR GPUSparseDeviceVector cached_alloc derive generic_matmatmul! gpu_rand
+    storage""")
 
 end

@@ -10,19 +10,25 @@ module KernelAbstractions
 using Adapt: Adapt, adapt
 using Base.Meta: isexpr
 import Atomix: @atomic, @atomicreplace, @atomicswap
+import KernlensHooks
 
 export @kernel, @Const, @index, @groupsize, @ndrange
 export @localmem, @private, @uniform, @synchronize, @print
 export Backend, CPU, GPU, allocate, get_backend, synchronize
 
 include("backends.jl")
+include("nditeration.jl")
 include("kernels.jl")
 include("context.jl")
+include("iteration_spaces.jl")
 include("private.jl")
 include("language.jl")
 include("transform.jl")
 include("cpu.jl")
 include("extras.jl")
-include("missing_names.jl")
+
+KernlensHooks.define_lacking(KernelAbstractions, "@ka_code_llvm @ka_code_typed"; exported=true)
+KernlensHooks.define_lacking(KernelAbstractions, """
+    ScratchArray argconvert copy_kernel init_kernel mkcontext supports_enzyme""")
 
 end

@@ -3,7 +3,8 @@
 # One task runs a workgroup's items in turn. An item that meets a barrier keeps that task, and a new
 # one takes over the remaining items; so a kernel without barriers pays for none.
 
-const CPU_WORKGROUP_LIMIT = 1024
+"The most items in a workgroup whose size the script does not give."
+const CPU_GRAINSIZE = 1024
 
 mutable struct Workgroup
     const number::Int
@@ -76,7 +77,7 @@ launch_as_gpu(backend::Backend, ::Kernel, ::Partition, ::Tuple) = false
 
 function (kernel::Kernel{CPU})(args::Any...; ndrange::Any=nothing, workgroupsize::Any=nothing)
     @nospecialize
-    layout = partition(kernel, ndrange, workgroupsize, CPU_WORKGROUP_LIMIT)
+    layout = lay_out(kernel, ndrange, workgroupsize, CPU_GRAINSIZE)
     Base.invokelatest(launch_as_gpu, kernel.backend, kernel, layout, args)::Bool && return nothing
     job = Any[kernel.f, layout, args]
     for number in 1:prod(layout.groups)::Int

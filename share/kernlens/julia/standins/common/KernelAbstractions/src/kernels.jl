@@ -1,23 +1,5 @@
 # Kernel objects, and the division of a launch's index range into workgroups.
 
-"Sizes that are fixed when a kernel object is made, or left to each launch."
-module NDIteration
-
-export StaticSize, DynamicSize
-
-abstract type _Size end
-struct DynamicSize <: _Size end
-struct StaticSize{S} <: _Size end
-
-StaticSize(dims::Tuple{Vararg{Integer}}) = StaticSize{map(Int, dims)}()
-StaticSize(dims::Integer...) = StaticSize(dims)
-
-get(::Union{StaticSize{S},Type{StaticSize{S}}}) where {S} = S
-
-end
-
-using .NDIteration: _Size, DynamicSize, StaticSize
-
 "A `@kernel` function bound to a back end. Call it with the arguments and `ndrange` to launch it."
 struct Kernel{B,Workgroup<:_Size,Range<:_Size,F}
     backend::B
@@ -28,6 +10,9 @@ backend(kernel::Kernel) = kernel.backend
 workgroupsize(::Kernel{<:Any,Workgroup}) where {Workgroup} = Workgroup
 ndrange(::Kernel{<:Any,<:Any,Range}) where {Range} = Range
 
+Base.similar(kernel::Kernel{B,Workgroup,Range}, f::F) where {B,Workgroup,Range,F} =
+    Kernel{B,Workgroup,Range,F}(kernel.backend, f)
+
 size_type(size::_Size) = typeof(size)
 size_type(size::Union{Integer,Tuple}) = typeof(StaticSize(size))
 
@@ -37,14 +22,18 @@ Base.@nospecializeinfer function construct(
     return Kernel{typeof(backend),size_type(workgroup),size_type(range),typeof(f)}(backend, f)
 end
 
-"The name that the user gave to the kernel."
-kernel_name(@nospecialize(kernel::Kernel)) =
-    String(chopprefix(lstrip(String(nameof(kernel.f)), '#'), "gpu_"))
+"The name that the user gave to the kernel. One that a macro made up keeps its `#`."
+function kernel_name(@nospecialize(kernel::Kernel))
+    name = chopprefix(lstrip(String(nameof(kernel.f)), '#'), "gpu_")
+    # A local function has the name of the one around it after its own.
+    return String(startswith(name, '#') ? name : first(split(name, '#')))
+end
 
 "The size that the kernel object or else the launch gives, or `nothing`. The two must agree."
 function chosen_size(@nospecialize(static::Type), @nospecialize(given::Any), what::String)
     dims = given === nothing ? nothing : Int[given...]
     static === DynamicSize && return dims
+    static <: StaticSize || KernlensHooks.lack(Val(static))
     fixed = Int[static.parameters[1]...]
     dims === nothing || dims == fixed ||
         error("the kernel was made for the $what $(Tuple(fixed)) but launched with $(Tuple(dims))")
@@ -72,8 +61,8 @@ struct Partition{N,Workgroup<:_Size,Range<:_Size}
 end
 
 "Lay out a launch, with workgroups of at most `limit` items unless the user chose their size."
-function partition(@nospecialize(kernel::Kernel), @nospecialize(given_range::Any),
-                   @nospecialize(given_workgroup::Any), limit::Int)
+function lay_out(@nospecialize(kernel::Kernel), @nospecialize(given_range::Any),
+                 @nospecialize(given_workgroup::Any), limit::Int)
     _, Workgroup, Range = typeof(kernel).parameters
     range = chosen_size(Range, given_range, "ndrange")
     range === nothing && error("a kernel with no static range needs `ndrange` at its launch")

@@ -41,7 +41,7 @@ const DEFAULT_WORKGROUP = 256
 function (kernel::KA.Kernel{CUDABackend})(args::Any...; ndrange::Any=nothing,
                                           workgroupsize::Any=nothing)
     @nospecialize
-    layout = KA.partition(kernel, ndrange, workgroupsize, DEFAULT_WORKGROUP)
+    layout = KA.lay_out(kernel, ndrange, workgroupsize, DEFAULT_WORKGROUP)
     converted = Any[KA.CompilerMetadata(ThreadLane(), layout)]
     for position in 1:nfields(args)
         push!(converted, cudaconvert(getfield(args, position)))

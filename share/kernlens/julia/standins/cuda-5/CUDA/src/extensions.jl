@@ -8,6 +8,7 @@ const SPECIAL_FUNCTIONS =
 const SPARSE_ARRAYS = Base.PkgId(Base.UUID("2f01184e-e22b-5df5-ae63-d93ebab69eaf"), "SparseArrays")
 const BFLOAT16S = Base.PkgId(Base.UUID("ab4f0b2a-ad5b-11e8-123f-65d77653426b"), "BFloat16s")
 const ABSTRACT_FFTS = Base.PkgId(Base.UUID("621f4979-c628-5d54-868e-fcf4e3e8185c"), "AbstractFFTs")
+const UNSAFE_ATOMICS = Base.PkgId(Base.UUID("013be700-e6cd-48c3-b4a1-df204f14c38f"), "UnsafeAtomics")
 
 "CUDA.jl makes a CUSPARSE array here. A dense one in its place would lead to false errors."
 no_sparse_arrays() = throw(Unsupported("sparse device arrays"))
@@ -40,8 +41,11 @@ const EXTENSIONS = Dict{Base.PkgId,Expr}(
             KernlensDevice.@gputhrow "DimensionMismatch" "the length does not fit the static array"
         end
         KA.get_backend(::Package.MArray) = KA.CPU()
+        @inline KA.Scratchpad(::KA.CompilerMetadata{CUDA.ThreadLane}, ::Type{T},
+                              ::Val{dims}) where {T,dims} = Package.MArray{KA.__size(dims),T}(undef)
     end,
     SPARSE_ARRAYS => quote
+        KA.get_backend(a::Package.AbstractSparseArray) = KA.get_backend(Package.rowvals(a))
         Package.sparse(::CuMatrix; options...) = CUDA.no_sparse_arrays()
         Package.sparse(::CuArray{<:Any,1}, ::CuArray{<:Any,1}, ::CuArray{<:Any,1}, ::Any...;
                        options...) = CUDA.no_sparse_arrays()
@@ -56,6 +60,7 @@ const EXTENSIONS = Dict{Base.PkgId,Expr}(
             return reinterpret(T, old)
         end
     end,
+    UNSAFE_ATOMICS => parsed("libraries/unsafe_atomics.jl"),
     ABSTRACT_FFTS => parsed("libraries/abstract_ffts.jl"),
     SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(:Package))
 
@@ -76,8 +81,7 @@ function __init__()
     USED_BYTES[] = 0
     # A package that is being precompiled could not keep methods from a module outside it.
     ccall(:jl_generating_output, Cint, ()) == 1 && return nothing
-    for id in (STATISTICS, STATIC_ARRAYS, SPARSE_ARRAYS, BFLOAT16S, ABSTRACT_FFTS,
-               SPECIAL_FUNCTIONS)
+    for id in collect(keys(EXTENSIONS))
         Base.root_module_exists(id) && load_extension(id)
     end
     push!(Base.package_callbacks, load_extension)

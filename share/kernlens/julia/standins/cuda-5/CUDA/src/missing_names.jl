@@ -33,13 +33,13 @@ const EXPORTED_NAMES = """
 const QUALIFIED_NAMES = """
     @allocated @allowscalar @asmcall @atomic @bprofile @device_function @device_functions
     @device_override @elapsed @gputhrow @loopinfo @memoize @printf @profile @sprintf @strptr @sv_str
-    @sync @time @timed @typed_ccall APIUtils AbstractGPUArray AbstractGPUMatrix AbstractGPUVector
+    @sync @time @timed @typed_ccall AbstractGPUArray AbstractGPUMatrix AbstractGPUVector
     AbstractKernel AbstractMemory AnyGPUArray ArrayMemory BFloat16 BitonicSort CUDACompilerConfig
     CUDACompilerJob CUDACompilerParams CUDAKernels CompilerConfig CompilerJob CuArrayStyle
     CuRefValue CubicInterpolation DEFAULT_MATH DeviceKernel DeviceMemory FAST_MATH GPUArrays
-    GPUArraysCore GPUCompiler GPUToolbox HostMemory InvalidIRError KernelAbstractions KernelError
-    KernelException KernelState LLVM LLVMLoopInfo LinearInterpolation MathMode NVTX NearestNeighbour
-    PEDANTIC_MATH PTXCompilerTarget PerDevice Printf Profile QuickSort RNG SUCCESS UnifiedMemory
+    GPUArraysCore HostMemory InvalidIRError KernelAbstractions KernelError
+    KernelException KernelState LinearInterpolation MathMode NVTX NearestNeighbour
+    PEDANTIC_MATH PTXCompilerTarget PerDevice Profile QuickSort RNG SUCCESS UnifiedMemory
     active_state advise align aligned_sizeof alloc alloc_stats arrayref arrayset assertscalar assume
     bitonic_sort! check_exceptions code_llvm code_ptx code_sass code_typed code_warntype
     compiler_config compiler_version curand_rng default_math_mode default_memory default_rng
@@ -58,24 +58,21 @@ const DRIVER_NAME = r"""^(?:
     (?:ACCESS|ADDRESS_MODE|CTX|DEVICE|ERROR|EVENT|FUNC|GRAPH|HANDLE|JIT|LIMIT|MEM[A-Z]*|POINTER|
        SHARED_MEM|STREAM)_)"""x
 
-"What `UNSUPPORTED` is: a table of the names that `owner` lacks."
-struct MissingNames
-    owner::Module
-    "Matches further names, none of which is exported."
-    unlisted::Regex
-    listed::Dict{Symbol,Bool}
+"Exists from CUDA.jl 6, where it holds what `CUDA` holds here."
+const CUDACore = CUDA
+
+# The C interface's name for an element type.
+abstract type cudaDataType <: KernlensHooks.LackingType end
+const cudaDataType_t = cudaDataType
+
+"""
+Define the names that `mod` lacks. Those that match `unlisted` stay undefined, and the probe knows
+them by the constant `UNLISTED`.
+"""
+function stand_in_for_names(mod::Module, unlisted::Regex, exported::String, qualified::String)
+    KernlensHooks.define_lacking(mod, exported; exported=true)
+    KernlensHooks.define_lacking(mod, qualified)
+    return Core.eval(mod, :(const UNLISTED = $unlisted))
 end
 
-function MissingNames(owner::Module, unlisted::Regex, exported::String, qualified::String)
-    listed = Dict{Symbol,Bool}(Symbol(name) => names === exported
-                               for names in (exported, qualified) for name in split(names))
-    return MissingNames(owner, unlisted, listed)
-end
-
-"Whether CUDA.jl exports `name`, if it has that name and we do not; otherwise `default`."
-function Base.get(names::MissingNames, name::Symbol, default::Any)
-    isdefined(names.owner, name) && return default
-    return get(names.listed, name, occursin(names.unlisted, String(name)) ? false : default)
-end
-
-const UNSUPPORTED = MissingNames(CUDA, DRIVER_NAME, EXPORTED_NAMES, QUALIFIED_NAMES)
+stand_in_for_names(CUDA, DRIVER_NAME, EXPORTED_NAMES, QUALIFIED_NAMES)

@@ -5,6 +5,14 @@ export AnyCuArray, AnyCuVector, AnyCuMatrix, AnyCuVecOrMat
 export DenseCuArray, DenseCuVector, DenseCuMatrix, DenseCuVecOrMat
 export StridedCuArray, StridedCuVector, StridedCuMatrix, StridedCuVecOrMat
 
+"What CUDA.jl keeps about an allocation, as far as packages look at it."
+mutable struct Managed
+    synchronizing::Bool
+end
+
+Base.getproperty(managed::Managed, name::Symbol) =
+    name === :synchronizing ? getfield(managed, name) : throw(Unsupported("`data[].$name` of a CuArray"))
+
 """
     CuArray{T,N,M}
 
@@ -18,9 +26,11 @@ mutable struct CuArray{T,N,M} <: AbstractGPUArray{T,N}
     "The bytes before the first element."
     offset::Int
     dims::Dims{N}
+    data::Base.RefValue{Managed}
 
-    CuArray{T,N,M}(memory::Vector{UInt8}, capacity::Int, offset::Int, dims::Dims{N}) where {T,N,M} =
-        new{T,N,M}(memory, capacity, offset, dims)
+    CuArray{T,N,M}(memory::Vector{UInt8}, capacity::Int, offset::Int, dims::Dims{N},
+                   data::Base.RefValue{Managed}=Ref(Managed(true))) where {T,N,M} =
+        new{T,N,M}(memory, capacity, offset, dims, data)
 end
 
 const DenseCuArray{T,N} = CuArray{T,N}

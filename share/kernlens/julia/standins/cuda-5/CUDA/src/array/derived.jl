@@ -1,7 +1,7 @@
 # Arrays and pointers that share another array's memory.
 
 derive(a::CuArray{<:Any,<:Any,M}, ::Type{T}, dims::Dims{N}, skipped_bytes::Int=0) where {T,N,M} =
-    CuArray{T,N,M}(a.memory, a.capacity, a.offset + skipped_bytes, dims)
+    CuArray{T,N,M}(a.memory, a.capacity, a.offset + skipped_bytes, dims, a.data)
 
 function Base.reshape(a::CuArray, dims::Dims)
     prod(dims) == length(a) ||

@@ -106,6 +106,9 @@ for Source in (AbstractArray, Broadcasted)
         reduce_into!(f, op, nothing, dest, source)
 end
 
+GPUArrays.mapreducedim!(f::Any, op::Any, dest::AnyCuArray, source::Reducible; init::Any=nothing) =
+    reduce_into!(f, op, init, dest, source)
+
 # Base's methods stop early or count bytes, one element at a time.
 Base.any(a::AnyCuArray{Bool}) = mapreduce(identity, |, a)
 Base.all(a::AnyCuArray{Bool}) = mapreduce(identity, &, a)

@@ -21,6 +21,11 @@ Random.seed!(rng::RNG, ::Nothing=nothing) = Random.seed!(rng, 0)
 Random.seed!(rng::RNG, seed::Integer, offset::Integer=0) =
     (Random.seed!(rng.source, offset == 0 ? seed : hash(offset, seed % UInt)); rng)
 
+GPUArrays.default_rng(::Type{<:CuArray}) = GPUArrays.RNG(DEFAULT_RNG)
+Random.seed!(::GPUArrays.RNG, seed::Integer=0) = seed!(seed)
+Random.rand!(::GPUArrays.RNG, a::AnyCuArray) = Random.rand!(a)
+Random.randn!(::GPUArrays.RNG, a::AnyCuArray) = Random.randn!(a)
+
 Base.copy(rng::RNG) = RNG(copy(rng.source))
 
 function normal!(source::Random.Xoshiro, a::AbstractArray; mean::Real=0, stddev::Real=1)

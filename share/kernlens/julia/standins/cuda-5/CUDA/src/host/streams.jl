@@ -25,6 +25,9 @@ stream() = get!(CuStream, task_local_storage(), CuStream)::CuStream
 stream!(s::CuStream) = (task_local_storage(CuStream, s); nothing)
 stream!(f::Function, s::CuStream) = task_local_storage(f, CuStream, s)
 
+active_state() = (; device=device(), context=context(), stream=stream(), math_mode=math_mode(),
+                  math_precision=:TensorFloat32)
+
 mutable struct CuEvent
     nanoseconds::UInt64
     CuEvent(::EventFlags=EVENT_DEFAULT) = new(0)

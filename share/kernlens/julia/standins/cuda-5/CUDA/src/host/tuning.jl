@@ -7,7 +7,7 @@ const MATH_MODE = Ref(DEFAULT_MATH)
 math_mode() = MATH_MODE[]
 math_mode!(mode::MathMode; precision::Any=nothing) = (MATH_MODE[] = mode; nothing)
 
-enable_synchronization!(array::CuArray, ::Bool=true) = array
+enable_synchronization!(array::CuArray, on::Bool=true) = (array.data[].synchronizing = on; array)
 
 # These choose and prepare the toolkit for later sessions of Julia.
 set_runtime_version!(::Any...; options...) = nothing

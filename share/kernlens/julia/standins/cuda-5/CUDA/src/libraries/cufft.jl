@@ -6,9 +6,9 @@ module CUFFT
 
 using ..CUDA
 using ..CUDA: on_host
+using KernlensFourier
 using LinearAlgebra
 
-include("fourier.jl")
 include("fft_plans.jl")
 include("fft_frequencies.jl")
 

@@ -1,5 +1,10 @@
-# The discrete Fourier transform, in O(n log n) for every length. It is always computed in double
-# precision, so that one compiled form serves every element type and shape.
+"""
+The discrete Fourier transform, in O(n log n) for every length. It is always computed in double
+precision, so that one compiled form serves every element type and shape.
+"""
+module KernlensFourier
+
+export Signal, transform
 
 const Signal = Vector{ComplexF64}
 
@@ -108,3 +113,5 @@ function transform(data::Signal, from::Vector{Int}, to::Vector{Int}, region::Vec
 end
 
 precompile(transform, (Signal, Vector{Int}, Vector{Int}, Vector{Int}, Bool))
+
+end

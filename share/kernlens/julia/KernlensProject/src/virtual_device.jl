@@ -1,0 +1,64 @@
+# Putting a CUDA.jl that has found no GPU on the virtual driver. That is done once it has loaded, so
+# what it precompiles and downloads stays as it is, and no other process sees the driver.
+
+const TOOLKIT_VERSION = v"12.9"
+
+"What the packages of CUDA.jl 6 look for in its toolkit as they load."
+const TOOLKIT_LIBRARIES = Probe.names_of("libcublas libcublasLt libcufft libcupti libcurand libcusolver libcusparse")
+
+"Give `mod` a global that it would have if its artifact had been downloaded."
+function provide(mod::Module, name::Symbol, value::String)
+    isdefined(mod, name) || Core.eval(mod, :(global $name = $value))
+    return nothing
+end
+
+function use_virtual_driver(runtime::Project, stack::Stack)
+    (; cuda) = stack
+    attach_driver(runtime)
+    Core.eval(cuda, :(global libcuda = $(runtime.driver)))
+    foreach(name::Symbol -> provide(cuda.CUDA_Runtime, name, runtime.driver), TOOLKIT_LIBRARIES)
+    provide(isdefined(cuda, :CUDA_Compiler) ? cuda.CUDA_Compiler : cuda, :libdevice, runtime.libdevice)
+    isdefined(cuda, :_initialization_world) && (cuda._initialization_world[] = Base.get_world_counter())
+    isdefined(cuda, :_driver_version) && (cuda._driver_version[] = TOOLKIT_VERSION)
+    foreach(name::Symbol -> Probe.disarm(cuda, name, TOOLKIT_VERSION), (:runtime_version, :compiler_version))
+    cuda._initialized[] = runtime.virtual = true
+    return compute_on_host(cuda)
+end
+
+"A kernel of the virtual driver's. Its image has no code, so no back end and no `ptxas` runs."
+function virtual_kernel(runtime::Project, kernel::Hooks.Kernel, @nospecialize(f::Any),
+                        @nospecialize(types::Type), @nospecialize(options::NamedTuple))
+    (; cuda) = runtime.stack
+    max_threads = min(prod(something(get(options, :maxthreads, nothing), 1024)), 1024)
+    fun, state = get!(runtime.functions, (kernel.id, max_threads)) do
+        sizes = Int[sizeof(cuda.KernelState);
+                    Probe.parameter_bytes(Probe.argument_types(session().kernels[kernel.id].request))]
+        words = Int[IMAGE_SIGNATURE, kernel.id, max_threads, length(sizes), sizes...]
+        loaded = cuda.CuModule(collect(reinterpret(UInt8, words)))
+        cuda.CuFunction(loaded, "kernel"), cuda.KernelState(cuda.create_exceptions!(loaded), UInt32(0))
+    end
+    return cuda.HostKernel{Core.Typeof(f),types}(f, fun, state)
+end
+
+"The files of CUDA.jl that hold nothing but the calls of one of NVIDIA's libraries."
+const BINDINGS = r"^lib(?:cu[a-zA-Z]+|nvml)(?:_deprecated)?\.jl$"
+
+"A call of NVIDIA's libraries that is not computed here fails, as does one that the driver lacks."
+function Probe.real_exception(runtime::Project, @nospecialize(thrown::Any), backtrace::Vector)
+    runtime.virtual || return thrown
+    failure, runtime.failure = runtime.failure, nothing
+    failure === nothing || return failure
+    frames = Iterators.takewhile(!Probe.is_script_frame, Probe.stack_frames(backtrace))
+    calls = [frame for frame in frames if occursin(BINDINGS, basename(String(frame.file)))]
+    named = findlast(frame::Base.StackFrame -> occursin(r"^(?:unchecked_)?(?:cu|nvml)", String(frame.func)), calls)
+    is_drivers = Probe.is_named(thrown, nameof(runtime.stack.cuda), :CuError)
+    if is_drivers && Int(thrown.code) == NOT_SUPPORTED && named === nothing
+        return Probe.Uncovered("code that is loaded as PTX or as a binary")
+    end
+    named === nothing && return thrown
+    is_drivers && Int(thrown.code) != NOT_SUPPORTED && return thrown
+    return Probe.Uncovered(string('`', chopprefix(String(calls[named].func), "unchecked_"), '`'))
+end
+
+"The driver's CUDA_ERROR_NOT_SUPPORTED."
+const NOT_SUPPORTED = 801
