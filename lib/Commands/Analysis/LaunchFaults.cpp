@@ -164,8 +164,7 @@ void LaunchFaults::report(std::vector<Incident> incidents) {
     return incident.kind == Incident::Kind::Race;
   };
   std::ranges::stable_sort(incidents, {}, isRace);
-  for (Incident &incident : incidents) {
-    respell(incident, &findings);
+  for (const Incident &incident : incidents) {
     Fault fault = diagnoseIncident(incident, surroundings, kernel.facts, &inference, script);
     if (isRace(incident))
       deferToWrongIndex(fault, findings.faults.all());

@@ -40,6 +40,20 @@ bool isDiscardable(const Incident &incident, const KernelFacts &facts) {
   return source.space != target.space || source.index != target.index;
 }
 
+/// CUDA.jl's own code races where it counts on the lanes of a warp to run in step, as its random
+/// numbers do, and stores a result from several threads.
+bool isCudasOwn(const Incident &incident) {
+  const auto drawsNumbers = [](const Actor &actor) {
+    return std::ranges::any_of(actor.trace, [](const Frame &frame) {
+      return !frame.user && frame.file.ends_with("device/random.jl");
+    });
+  };
+  if (incident.kind != Incident::Kind::Race && incident.kind != Incident::Kind::UninitializedRead)
+    return false;
+  return drawsNumbers(incident.actor) || drawsNumbers(*incident.other) ||
+         (incident.tolerated() && std::ranges::none_of(incident.actor.trace, &Frame::user));
+}
+
 bool isFault(const Incident &incident) { return !incident.tolerated(); }
 
 } // namespace
@@ -158,8 +172,12 @@ Simulation Launches::simulate(const event::Launch &launch, const Allowance &allo
   budget.charge({simulation.steps, simulation.seconds});
   if (simulation.strayAddress && !launch.complete)
     return simulation;
-  for (Incident &incident : simulation.incidents)
+  for (Incident &incident : simulation.incidents) {
+    respell(incident, &findings);
     incident.discardable = isDiscardable(incident, kernel.facts);
+  }
+  if (findings.input.virtualDriver)
+    std::erase_if(simulation.incidents, isCudasOwn);
   if (std::ranges::any_of(simulation.incidents, isFault)) {
     // If it could not finish, another launch like it would only take as long to say the same.
     if (simulation.ending != Ending::Finished)

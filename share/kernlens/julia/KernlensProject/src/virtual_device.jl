@@ -31,8 +31,8 @@ function virtual_kernel(runtime::Project, kernel::Hooks.Kernel, @nospecialize(f:
     (; cuda) = runtime.stack
     max_threads = min(prod(something(get(options, :maxthreads, nothing), 1024)), 1024)
     fun, state = get!(runtime.functions, (kernel.id, max_threads)) do
-        sizes = Int[sizeof(cuda.KernelState);
-                    Probe.parameter_bytes(Probe.argument_types(session().kernels[kernel.id].request))]
+        # The simulator has a kernel state of its own.
+        sizes = Int[0; Probe.parameter_bytes(Probe.argument_types(session().kernels[kernel.id].request))]
         words = Int[IMAGE_SIGNATURE, kernel.id, max_threads, length(sizes), sizes...]
         loaded = cuda.CuModule(collect(reinterpret(UInt8, words)))
         cuda.CuFunction(loaded, "kernel"), cuda.KernelState(cuda.create_exceptions!(loaded), UInt32(0))
@@ -48,16 +48,15 @@ function Probe.real_exception(runtime::Project, @nospecialize(thrown::Any), back
     runtime.virtual || return thrown
     failure, runtime.failure = runtime.failure, nothing
     failure === nothing || return failure
-    frames = Iterators.takewhile(!Probe.is_script_frame, Probe.stack_frames(backtrace))
-    calls = [frame for frame in frames if occursin(BINDINGS, basename(String(frame.file)))]
-    named = findlast(frame::Base.StackFrame -> occursin(r"^(?:unchecked_)?(?:cu|nvml)", String(frame.func)), calls)
-    is_drivers = Probe.is_named(thrown, nameof(runtime.stack.cuda), :CuError)
-    if is_drivers && Int(thrown.code) == NOT_SUPPORTED && named === nothing
-        return Probe.Uncovered("code that is loaded as PTX or as a binary")
+    frames = collect(Iterators.takewhile(!Probe.is_script_frame, Probe.stack_frames(backtrace)))
+    if Probe.is_named(thrown, nameof(runtime.stack.cuda), :CuError)
+        Int(thrown.code) == NOT_SUPPORTED || return thrown
+    elseif !any(frame::Base.StackFrame -> occursin(BINDINGS, basename(String(frame.file))), frames)
+        return thrown
     end
-    named === nothing && return thrown
-    is_drivers && Int(thrown.code) != NOT_SUPPORTED && return thrown
-    return Probe.Uncovered(string('`', chopprefix(String(calls[named].func), "unchecked_"), '`'))
+    names = String[chopprefix(String(frame.func), "unchecked_") for frame in frames]
+    call = findfirst(contains(r"^(?:cu|nvml)[a-z]*[A-Z]"), names)
+    return Probe.Uncovered(call === nothing ? "this call of NVIDIA's libraries" : "`$(names[call])`")
 end
 
 "The driver's CUDA_ERROR_NOT_SUPPORTED."

@@ -9,9 +9,9 @@ function test_dependencies(package::Source, tests::Source)
 end
 
 function manifest_entry(id::PkgId, source::Source)
-    entry = Table("uuid" => string(id.uuid))
+    entry = Table("uuid" => string(id.uuid), "deps" => dependencies(source))
     is_stdlib(source) || (entry["path"] = rstrip(source.folder, '/'))
-    for key in ("version", "deps", "weakdeps", "extensions")
+    for key in ("version", "weakdeps", "extensions")
         haskey(source.project, key) && (entry[key] = source.project[key])
     end
     return entry
@@ -97,9 +97,9 @@ function Probe.answer(::Val{:environment}, session::Session, words::Vector{Strin
     lacking = choose!(resolution, id, package)
     lacking === nothing || return @object(lacking = lacking.name)
 
-    direct, missing = [id; ids_in(section(package, "deps"))], String[]
+    direct, missing = [id; ids_in(dependencies(package))], String[]
     bounding = isempty(tests.project) ? package : tests
-    for wanted in ids_in(merge(test_dependencies(package, tests), section(projects[end], "deps")))
+    for wanted in ids_in(merge(test_dependencies(package, tests), dependencies(projects[end])))
         choose!(resolution, wanted, bounding) === nothing ? push!(direct, wanted) :
         push!(missing, wanted.name)
     end

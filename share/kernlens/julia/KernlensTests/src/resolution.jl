@@ -16,6 +16,9 @@ end
 section(source::Source, name::String) = get(Table, source.project, name)::Table
 version_of(source::Source) = VersionNumber(get(source.project, "version", "0"))
 is_stdlib(source::Source) = startswith(source.folder, Sys.STDLIB)
+"A package lists a weak dependency among the others too, for the sake of older Julias."
+dependencies(source::Source) =
+    filter(entry::Pair -> !haskey(section(source, "weakdeps"), entry.first), section(source, "deps"))
 ids_in(table::Table) = PkgId[PkgId(UUID(uuid), name) for (name, uuid) in table]
 
 const PKG = PkgId(UUID("44cfe95a-1eb2-52ea-b672-e2afdf69b78f"), "Pkg")
@@ -81,7 +84,7 @@ end
 
 "Whether `source` admits this Julia, and the versions that its dependencies are bound to."
 function fits(resolution::Resolution, source::Source)
-    return admits(source, "julia", VERSION) && all(ids_in(section(source, "deps"))) do id::PkgId
+    return admits(source, "julia", VERSION) && all(ids_in(dependencies(source))) do id::PkgId
         folder = haskey(resolution.chosen, id) ? resolution.chosen[id].folder :
                  get(resolution.pinned, id.uuid, "")
         has_stand_in(id) || !isdir(folder) || is_stdlib(Source(folder)) ||
@@ -111,7 +114,7 @@ function choose!(resolution::Resolution, id::PkgId, dependant::Source)
         before = copy(resolution.chosen)
         resolution.chosen[id] = source
         pin_sources!(resolution, source)
-        for dependency in ids_in(section(source, "deps"))
+        for dependency in ids_in(dependencies(source))
             lacking === nothing && (lacking = choose!(resolution, dependency, source))
         end
         lacking === nothing && return nothing
