@@ -28,6 +28,11 @@ foreach(layer IN LISTS layers)
                        WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" PROPERTIES LABELS quick-unit)
 endforeach()
 
+add_dependencies(testDevice virtualDriver)
+target_include_directories(testDevice PRIVATE "${PROJECT_SOURCE_DIR}/tools")
+target_include_directories(testDevice SYSTEM PRIVATE ${KERNLENS_CUDA_INCLUDE})
+target_compile_definitions(testDevice PRIVATE KERNLENS_VIRTUAL_DRIVER="$<TARGET_FILE:virtualDriver>")
+
 add_subdirectory(mock)
 
 # Each Julia precompiles first, so that no other test spends its time limit on that.

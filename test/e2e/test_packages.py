@@ -6,6 +6,25 @@ JULIA = harness.JULIAS[-1]
 CUDA_UUID = "052768ef-5323-5732-b1bb-66c8b64840ba"
 DEPENDS_ON_CUDA = f'[deps]\nCUDA = "{CUDA_UUID}"\n'
 
+# As much of CUDA.jl as a declared kernel meets, with a compiler that ends the process.
+CRASHING_CUDA = """
+module GPUCompiler end
+module LLVM end
+module GPUArrays
+module GPUArraysCore
+function errorscalar end
+end
+function _mapreduce end
+end
+Base.Experimental.@MethodTable method_table
+function cufunction end
+functional() = false
+const _initialized = Ref(false)
+module CUDA_Runtime end
+device() = 0
+compiler_config(device) = ccall(:abort, Cvoid, ())
+"""
+
 
 class Packages(harness.Case):
     def check(self, *args):
@@ -35,11 +54,12 @@ step!(u, i) = (u[i] *= loss; nothing)
 end
 """)
 
-    def write_fake_cuda(self, version):
-        """A project whose CUDA is an empty package, and a script that needs a package built on it."""
-        solver = "1f0e8a52-7c3b-4b1d-9e64-5a2d8c7b3f10"
+    def write_fake_cuda(self, version, source=""):
+        """A project with a CUDA of our making, and a script that needs a package built on its compiler."""
+        solver, compiler = "1f0e8a52-7c3b-4b1d-9e64-5a2d8c7b3f10", "61eb1bfa-7361-4325-ad38-22787b887f55"
         self.write("CUDA/Project.toml", f'name = "CUDA"\nuuid = "{CUDA_UUID}"\nversion = "{version}"\n')
-        self.write("CUDA/src/CUDA.jl", "module CUDA end")
+        self.write("CUDA/src/CUDA.jl", f"module CUDA\n{source}\nend")
+        self.write("GPUCompiler/src/GPUCompiler.jl", "module GPUCompiler end")
         self.write("Solver/Project.toml", f'name = "Solver"\nuuid = "{solver}"\n' + DEPENDS_ON_CUDA)
         self.write("Solver/src/Solver.jl", "module Solver using CUDA end")
         self.write("Project.toml", DEPENDS_ON_CUDA + f'Solver = "{solver}"\n')
@@ -47,8 +67,11 @@ end
 [[deps.CUDA]]
 path = "CUDA"
 uuid = "{CUDA_UUID}"
+[[deps.GPUCompiler]]
+path = "GPUCompiler"
+uuid = "{compiler}"
 [[deps.Solver]]
-deps = ["CUDA"]
+deps = ["CUDA", "GPUCompiler"]
 path = "Solver"
 uuid = "{solver}"
 """)
@@ -78,7 +101,7 @@ uuid = "{solver}"
         self.assertIn("Real is not a concrete type", stopped)
         self.assertEqual(found["inputs"][0]["stopped_at"]["line"], 3)
 
-    def test_auto_takes_the_project_for_a_package_built_on_cuda_and_names_a_bad_version(self):
+    def test_auto_takes_the_project_for_a_package_built_on_its_compiler_and_names_a_bad_version(self):
         runtime, why = self.stop(self.write_fake_cuda("4.4.1"))
         self.assertEqual(runtime, "project")
         self.assertIn("CUDA.jl 4.4.1 is not supported", why)
@@ -94,6 +117,23 @@ uuid = "{solver}"
                 self.assertIn("checking again with the project's CUDA.jl", done.stderr)
                 # That judges nothing here, so what the first runtime found stands.
                 self.assertIn("`rate` is a non-constant global", done.stdout)
+
+    def test_the_check_goes_on_after_the_projects_compiler_has_crashed(self):
+        self.write_fake_cuda("6.0.0", CRASHING_CUDA)
+        script = self.write("a.jl", """using CUDA
+rate = 2
+# kernlens: check sound(Ptr{Int})
+sound(p) = nothing
+# kernlens: check faulty(Ptr{Int})
+faulty(p) = (unsafe_store!(p, rate); nothing)
+""")
+        code, found = self.check(script, "--runtime", "project")
+        self.assertEqual([kernel["status"] for kernel in found["kernels"]], ["unchecked", "invalid"])
+        [error] = errors(found)
+        self.assertEqual((code, error["rule"], error["location"]["line"]), (1, "nonconst-global", 6))
+        self.assertIn("compiler crashes", str(error["notes"]))
+        self.assertRegex(found["inputs"][0]["stopped"], "`sound`.*compiler crashes")
+        self.assertEqual(found["inputs"][0]["driver"], "virtual")
 
     def test_a_cuda_with_other_internals_is_not_clean(self):
         self.assertIn("not built as the project runtime expects", self.stop(self.write_fake_cuda("6.99.0"))[1])

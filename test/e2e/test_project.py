@@ -1,7 +1,7 @@
 """`--runtime project`, on the real CUDA.jl of the Julia project that KERNLENS_TEST_PROJECT names.
 
 KERNLENS_TEST_PROJECT_JULIA names the Julia that it was instantiated with, if that is not the first
-one under test. Nothing here runs a kernel, so any driver will do.
+one under test. No GPU is visible to it, so it gets the virtual driver.
 """
 import os
 import unittest
@@ -35,13 +35,26 @@ end
 shift!(CUDABackend())(a; ndrange=2)
 """
 
-DECLARED = """using CUDA
-a = CUDA.zeros(Float32, 2)
-a .+= 1
-rate = 2f0
-# kernlens: check scale!(CuDeviceVector{Float32, 1})
-scale!(a) = (a[1] *= rate; nothing)
-root!(a, i) = (a[i] = sqrt(sin(a[i])); nothing)
+COMPUTING = """using CUDA, LinearAlgebra
+noise!(a) = (a[threadIdx().x] = rand(Float32); nothing)
+a, b, m = CUDA.ones(8), CUDA.rand(8), CUDA.ones(4, 4)
+@assert sum(a .* 2) == 16 && Array(cumsum(a)) == 1:8 && issorted(Array(sort(b)))
+@assert Array(m * m) == fill(4, 4, 4) && Array(m * a[1:4]) == fill(4, 4)
+@assert dot(a, a) == 8 && norm(a) ≈ sqrt(8) && Array(CUDA.CUFFT.fft(a)) == [8; zeros(7)]
+@cuda threads=8 noise!(a)
+@assert allunique(Array(a))
+"""
+
+RUNNING = """using CUDA, LinearAlgebra
+race!(a) = (a[1] = threadIdx().x; nothing)
+past!(a) = (@inbounds a[threadIdx().x] = 1; nothing)
+whole!(a) = (a[1] = Int32(a[2] + 0.5f0); nothing)
+@cuda threads=8 race!(CUDA.zeros(1))
+@cuda threads=3 past!(CUDA.zeros(2))
+@cuda whole!(CUDA.ones(2))
+CuArray{Float32}(undef, 2) |> sum
+qr(CUDA.ones(4, 4))
+@cuda threads=2048 race!(CUDA.zeros(1))
 """
 
 MATMUL = """using CUDA
@@ -64,18 +77,12 @@ def findings(found):
 
 @unittest.skipUnless(PROJECT, "KERNLENS_TEST_PROJECT is not set")
 class RealCuda(harness.Case):
-    def kernlens(self, command, text, *flags, runtime="project", env=None):
-        return report(command, self.write("script.jl", text), "--runtime", runtime, "--no-run",
-                      "--project", PROJECT, "--julia", JULIA, "--timeout", 1200, *flags, env=env)
-
-    def launching(self, command, text, **options):
-        code, found = self.kernlens(command, text, **options)
-        if "no driver" in str(found["inputs"][0].get("stopped")):
-            self.skipTest("CUDA.jl finds no driver")
-        return code, found
+    def kernlens(self, command, text, *flags, runtime="project"):
+        return report(command, self.write("script.jl", text), "--runtime", runtime, "--project", PROJECT,
+                      "--julia", JULIA, "--timeout", 1200, *flags, env=NO_DEVICE)
 
     def test_one_run_finds_the_faults_of_every_launch(self):
-        code, found = self.launching("check", FAULTS)
+        code, found = self.kernlens("check", FAULTS)
         self.assertEqual(code, 1)
         self.assertEqual(found["inputs"][0]["runtime"], "project")
         self.assertRegex(found["inputs"][0]["cuda"], r"^[56]\.")
@@ -86,27 +93,26 @@ class RealCuda(harness.Case):
             ("no-method", 11), ("scalar-indexing", 12), ("nonconst-global", 13),
             ("unsupported-operation", 14), ("nonconst-global", 17)])
 
-    def test_declared_kernels_are_checked_without_a_device(self):
-        code, found = self.kernlens("check", DECLARED, "--kernel", "root!(CuVector{Float32}, Int)",
-                                    env=NO_DEVICE)
-        self.assertEqual((code, findings(found)), (1, [("nonconst-global", 6)]))
-        self.assertEqual([(kernel["name"], kernel["status"]) for kernel in found["kernels"]],
-                         [("root!", "valid"), ("scale!", "invalid")])
+    def test_kernels_and_libraries_compute_their_results(self):
+        code, found = self.kernlens("check", COMPUTING)
+        self.assertEqual((code, found["diagnostics"], found["inputs"][0]["driver"]), (0, [], "virtual"))
 
-    def test_launches_alone_are_not_clean_without_a_device(self):
-        code, found = self.kernlens("check", FAULTS, env=NO_DEVICE)
-        self.assertEqual((code, found["kernels"]), (2, []))
-        self.assertIn("kernlens: check", str(found["inputs"][0]["stopped"]))
+    def test_running_kernels_show_their_faults_also_after_a_call_that_is_not_covered(self):
+        code, found = self.kernlens("check", RUNNING)
+        self.assertEqual((code, findings(found)), (1, [
+            ("data-race", 2), ("out-of-bounds", 3), ("device-exception", 4), ("uninitialized-read", 8),
+            ("launch-configuration", 10)]))
+        self.assertIn("does not cover `cusolverDnCreate`", found["inputs"][0]["stopped"])
 
     def test_auto_turns_to_the_project_for_what_the_built_in_runtime_lacks(self):
-        script = "using CUDA\nCUDA.CuTexture\n# kernlens: check idle()\nidle() = nothing\n"
+        script = "using CUDA\nCUDA.CUBLAS.band([1 2; 3 4], 0, 0)\n# kernlens: check idle()\nidle() = nothing\n"
         code, found = self.kernlens("check", script, runtime="auto")
         self.assertEqual((code, found["inputs"][0]["runtime"]), (0, "project"))
         code, found = self.kernlens("check", MATMUL, runtime="auto")
         self.assertEqual((code, found["inputs"][0]["runtime"]), (0, "builtin"))
 
     def test_blame(self):
-        code, found = self.launching("blame", test_blame.PIRATE)
+        code, found = self.kernlens("blame", test_blame.PIRATE)
         self.assertEqual((code, test_blame.named(found)), (1, [[("Audit", 4)]]))
 
     def test_a_generator_that_throws_without_compiled_modules(self):

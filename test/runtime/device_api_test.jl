@@ -193,11 +193,8 @@ end
 @testset "names" begin
     theirs = Symbol.(split(CUDA.EXPORTED_NAMES))
     @test sort(setdiff(names(CUDA), [:CUDA])) == sort(filter(name -> isdefined(CUDA, name), theirs))
-    @test get(CUDA.UNSUPPORTED, :CuTexture, nothing) === true
-    @test get(CUDA.UNSUPPORTED, :cuMemcpyPeer, nothing) === false
-    @test CUDA.KernelAbstractions.UNSUPPORTED[:__iterspace] === false
-    @test !any(isdefined(mod, name) for mod in (CUDA.KernelAbstractions, CUDA.GPUArrays, CUDA.Atomix)
-               for name in keys(mod.UNSUPPORTED))
-    @test get(CUDA.UNSUPPORTED, :pow, nothing) === nothing
-    @test get(CUDA.UNSUPPORTED, :threadIdx, nothing) === nothing
+    @test_throws Hooks.Unsupported CuTexture(1)
+    @test_throws Hooks.Unsupported CUDA.KernelAbstractions.mkcontext(1)
+    @test occursin(CUDA.UNLISTED, "cuMemcpyPeer")
+    @test !isdefined(CUDA, :pow) && !occursin(CUDA.UNLISTED, "pow")
 end

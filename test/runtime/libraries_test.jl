@@ -134,12 +134,10 @@ end
 end
 
 @testset "a library's name that we lack" begin
-    @test get(CUBLAS.UNSUPPORTED, :cublasSgemm_v2, nothing) === false
-    @test get(CUBLAS.UNSUPPORTED, :gem, nothing) === nothing
-    @test get(CUSPARSE.UNSUPPORTED, :ilu02, nothing) === true
+    @test occursin(CUBLAS.UNLISTED, "cublasSgemm_v2") && !occursin(CUBLAS.UNLISTED, "gem")
+    @test !isdefined(CUBLAS, :gem) && Base.isexported(CUSPARSE, :ilu02)
+    @test_throws Hooks.Unsupported CUSPARSE.ilu02(S)
     @test_throws Hooks.Unsupported CuSparseMatrixCSR{Float64}(CuArray(S))
-    @test get(NVML.UNSUPPORTED, :temperature, nothing) === false
-    @test !any(isdefined(t.owner, name) for t in CUDA.LIBRARY_NAMES for name in keys(t.listed))
 end
 
 NVTX.@annotate "doubling" twice(x::Int) = 2x

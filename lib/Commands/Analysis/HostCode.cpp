@@ -108,7 +108,7 @@ const Node *HostCode::templateAt(const Location &line) const {
   return around.empty() ? nullptr : around.front();
 }
 
-Nodes HostCode::kernelMacroCalls() const {
+std::set<std::string> HostCode::kernelMacros() const {
   std::set<std::string> makers;
   const auto launches = [&](const Node &node) {
     return startsKernel(node) || (node.is(MacroCall) && makers.contains(calleeName(node)));
@@ -122,6 +122,11 @@ Nodes HostCode::kernelMacroCalls() const {
       if (const Nodes quoted = macro->all(ofKind(Quote));
           any(quoted, launches) && any(quoted, definesKernel))
         grew |= makers.insert(macroName(*macro)).second;
+  return makers;
+}
+
+Nodes HostCode::kernelMacroCalls() const {
+  const std::set<std::string> makers = kernelMacros();
   return everywhere([&](const Node &node) {
     return node.is(MacroCall) && makers.contains(calleeName(node)) && !node.above(ofKind(Quote));
   });

@@ -38,7 +38,8 @@ public:
 
   /// The macro's definition or the quotation that a line lies in; null for any other line.
   const syntax::Node *templateAt(const Location &line) const;
-  /// The calls of the macros here that make a kernel which has no name of the user's.
+  /// The macros here that make a kernel which has no name of the user's, and their calls.
+  std::set<std::string> kernelMacros() const;
   syntax::Nodes kernelMacroCalls() const;
 
   std::vector<SourceKernel> kernels() const;

@@ -2,6 +2,7 @@
 
 #include "Causes/Diagnose/Site.h"
 #include "Core/Support/Format.h"
+#include "Julia/Probe/Questions.h"
 #include "kernlens/Support/Text.h"
 
 namespace kernlens {
@@ -44,6 +45,24 @@ std::optional<MacroUse> launchingUse(const Location &definition, Findings &findi
   return std::nullopt;
 }
 
+/// Julia drops the line of a call that lies in its macro's own file, and may when it inlines. But a
+/// method makes its kernels in the order of its calls.
+std::optional<MacroUse> countedUse(const Location &definition, Findings &findings) {
+  const std::optional<ask::ClosureSite> site = ask::closureSite(findings.probe);
+  if (!site)
+    return std::nullopt;
+  const std::set<std::string> makers = findings.codeOf(definition.file).kernelMacros();
+  Nodes calls = findings.codeOf(site->maker.file).everywhere([&](const Node &node) {
+    const Node *owner =
+        node.is(MacroCall) && makers.contains(calleeName(node)) ? node.above(isFunction) : nullptr;
+    return owner && Location{owner->span().file, owner->line()} == site->maker;
+  });
+  if (calls.size() != site->count)
+    return std::nullopt;
+  const Node &call = *calls[site->position];
+  return MacroUse{calleeName(call), {site->maker.file, call.line()}};
+}
+
 /// A macro that only defines a kernel is given its name.
 std::optional<MacroUse> definingUse(const Node &macro, const KernelFacts &kernel,
                                     Findings &findings) {
@@ -67,6 +86,8 @@ std::optional<MacroUse> macroBehind(const KernelFacts &kernel, Findings &finding
   if (!made)
     return std::nullopt;
   std::optional<MacroUse> use = launchingUse(kernel.method->location, findings, script);
+  if (!use)
+    use = countedUse(kernel.method->location, findings);
   return use || !made->is(Macro) ? use : definingUse(*made, kernel, findings);
 }
 

@@ -22,14 +22,14 @@ bool isCallersArgument(const Fault &fault, const KernelFacts &kernel, const Pack
   if (found.location != found.launch ||
       std::ranges::count(found.symptoms, SymptomKind::InvalidArgument, &Symptom::kind) == 0)
     return false;
-  const std::optional<std::vector<JuliaType>> given = ask::entryTypes(probe, package.folder);
+  const std::vector<JuliaType> given = ask::entryTypes(probe, package.folder);
   // These are about a struct's definition, whoever made the array in it.
   const bool aboutHolder =
       isUnder(RuleId::MissingAdapt, found) || isUnder(RuleId::AbstractField, found);
-  return given && std::ranges::any_of(kernel.arguments, [&](const KernelArgument &argument) {
-           return aboutHolder ? comesFrom({argument.kind, "", argument.type}, *given)
-                              : comesFrom(argument, *given);
-         });
+  return std::ranges::any_of(kernel.arguments, [&](const KernelArgument &argument) {
+    return aboutHolder ? comesFrom({argument.kind, "", argument.type}, given)
+                       : comesFrom(argument, given);
+  });
 }
 
 } // namespace

@@ -33,6 +33,8 @@ constexpr double patientScriptSeconds = 25;
 constexpr double testPatience = 0.5;
 constexpr long fewIterations = 12;
 constexpr double quietTestSeconds = 60;
+/// Enough for a few such loops, so that a test is left before it goes on with wrong values.
+constexpr Work quietTestLaunches{2e9, 40};
 
 double product(const std::vector<long> &extents) {
   return std::accumulate(extents.begin(), extents.end(), 1.0, std::multiplies());
@@ -108,8 +110,8 @@ std::optional<Allowance> WorkBudget::plan(const LaunchShape &launch, bool stale)
   const double threads = product(launch.blocks) * product(launch.threads);
   const bool fits =
       threads * sim::threadSteps <= scale * oneLaunch.steps && !tooLarge.contains(launch);
-  const bool affordable =
-      wholeRuns.steps < allLaunches.steps && wholeRuns.seconds < allLaunches.seconds;
+  const Work &all = forTests ? quietTestLaunches : allLaunches;
+  const bool affordable = wholeRuns.steps < all.steps && wholeRuns.seconds < all.seconds;
   if (fits && affordable && (!stale || threads <= scale * mostStaleThreads))
     return whole();
   if (isNew || (samples.steps < allSamples.steps && samples.seconds < allSamples.seconds))

@@ -6,6 +6,17 @@
 #include <llvm/ADT/StringExtras.h>
 
 namespace kernlens {
+namespace {
+
+/// A module is one statement, so the innermost frame in its file has the better line.
+void narrow(Location &statement, llvm::ArrayRef<llvm::StringRef> trace) {
+  const std::string marker = "/" + std::filesystem::path(statement.file).filename().string() + ":";
+  for (const llvm::StringRef frame : trace)
+    if (llvm::StringRef line = frame.split(marker).second; !line.consumeInteger(10, statement.line))
+      return;
+}
+
+} // namespace
 
 std::optional<Location> interruptedStatement(std::string_view output) {
   constexpr std::string_view marker = "in expression starting at /";
@@ -27,11 +38,15 @@ LoadFailure readLoadFailure(std::string_view output, std::string_view thrown) {
   // The last reason counts, since the output may hold earlier failures.
   LoadFailure failure{"Julia gives no reason"};
   bool placed = true;
+  std::vector<llvm::StringRef> trace;
   for (llvm::StringRef line : llvm::split(text, '\n')) {
     if (!placed && line.starts_with("in expression starting at ")) {
       failure.location = interruptedStatement(line);
+      if (failure.location)
+        narrow(*failure.location, trace);
       placed = true;
     }
+    trace.push_back(line);
     // An extension's `__init__` fails in this process, and Julia logs that.
     if (line.contains("InitError: "))
       line = line.substr(line.find("InitError: "));
@@ -45,6 +60,7 @@ LoadFailure readLoadFailure(std::string_view output, std::string_view thrown) {
       continue;
     failure = {shortened(line.trim(), 400)};
     placed = false;
+    trace.clear();
   }
   return failure;
 }

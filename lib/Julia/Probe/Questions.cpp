@@ -52,10 +52,19 @@ std::vector<std::string> files(Probe &probe) { return *probe.ask({"files"}).body
 
 std::vector<std::string> packageFolders(Probe &probe) { return *probe.ask({"packages"}).body; }
 
-std::optional<std::vector<JuliaType>> entryTypes(Probe &probe, const std::string &folder) {
+std::vector<JuliaType> entryTypes(Probe &probe, const std::string &folder) {
   const ProbeMessage answer = probe.ask({"entry_types", folder});
-  return answer.body->is_null() ? std::nullopt
-                                : std::optional(list(*answer.body, "types", decodeType));
+  std::vector<JuliaType> types;
+  std::ranges::transform(*answer.body, std::back_inserter(types), decodeType);
+  return types;
+}
+
+std::optional<ClosureSite> closureSite(Probe &probe) {
+  const ProbeMessage answer = probe.ask({"closure_site"});
+  const Json &json = *answer.body;
+  if (json.is_null())
+    return std::nullopt;
+  return ClosureSite{place(json.at("maker")), json.at("count"), json.at("position")};
 }
 
 TestEnvironment testEnvironment(Probe &probe, const std::string &folder,

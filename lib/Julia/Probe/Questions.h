@@ -43,9 +43,18 @@ std::vector<LaunchSite> launchSites(Probe &probe);
 
 /// The folders of the user's own packages that are loaded.
 std::vector<std::string> packageFolders(Probe &probe);
-/// The types with which the script called into a package, and those that they hold, but for the
-/// package's own. None if the call was inlined.
-std::optional<std::vector<JuliaType>> entryTypes(Probe &probe, const std::string &folder);
+/// The types that the script gave to a package, and those that they hold, but for the package's
+/// own.
+std::vector<JuliaType> entryTypes(Probe &probe, const std::string &folder);
+
+/// The kernel that is being judged is one of `count` local functions that are made alike.
+struct ClosureSite {
+  /// The definition of the method that makes them.
+  Location maker;
+  std::size_t count = 0, position = 0;
+};
+/// None if it is no local function, or if no method makes it.
+std::optional<ClosureSite> closureSite(Probe &probe);
 
 struct TestEnvironment {
   /// A dependency of the package that is not installed; empty if all are.

@@ -47,10 +47,23 @@ TEST_CASE("a launch runs whole, then in part, then only if it is new") {
   CHECK(budget.plan({2, {100}, {32}}, false));
 }
 
+TEST_CASE("a package's tests get their budget again at each new kernel, and little for a loop") {
+  WorkBudget budget(1);
+  budget.fitTests();
+  const LaunchShape small{1, {100}, {32}};
+  for (int launch = 0; launch < 20 && budget.plan(small, false); ++launch)
+    budget.charge({.seconds = 4});
+  CHECK_FALSE(budget.plan(small, false));
+  budget.renew();
+  CHECK(budget.plan(small, false));
+  CHECK(budget.leaves({.seconds = 1, .iterations = 100, .remaining = 100}));
+  CHECK_FALSE(budget.leaves({.seconds = 1, .iterations = 1, .remaining = 3}));
+}
+
 TEST_CASE("a loop gets longer if it can finish, or may hide a kernel") {
   const WorkBudget budget(1);
-  CHECK_FALSE(budget.leaves({.seconds = 2, .iterations = 100, .remaining = 100}, 2));
-  CHECK(budget.leaves({.seconds = 2, .iterations = 100, .remaining = 100000}, 2));
-  CHECK_FALSE(budget.leaves({.seconds = 2, .hidesKernel = true, .exact = false}, 2));
-  CHECK(budget.leaves({.seconds = 2, .exact = false}, 2));
+  CHECK_FALSE(budget.leaves({.seconds = 2, .iterations = 100, .remaining = 100}));
+  CHECK(budget.leaves({.seconds = 2, .iterations = 100, .remaining = 100000}));
+  CHECK_FALSE(budget.leaves({.seconds = 2, .hidesKernel = true, .exact = false}));
+  CHECK(budget.leaves({.seconds = 2, .exact = false}));
 }

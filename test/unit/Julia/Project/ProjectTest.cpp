@@ -35,6 +35,8 @@ deps = ["KernelAbstractions", "Portable"]
 deps = ["Kernels"]
 [[deps.Kernels]]
 deps = {CUDA = "052768ef-5323-5732-b1bb-66c8b64840ba"}
+[[deps.Derivatives]]
+deps = ["GPUCompiler"]
 [[deps.Layers]]
 weakdeps = {CUDA = "052768ef-5323-5732-b1bb-66c8b64840ba"}
 )";
@@ -72,8 +74,11 @@ TEST_CASE("the real CUDA.jl is needed by what is built on it or extends it") {
   const Manifest manifest(folder.path(), "1.12.5");
   CHECK(manifest.hasCuda());
   CHECK_FALSE(manifest.needsRealCuda({"CUDA", "KernelAbstractions", "StaticArrays", "Portable"}));
-  for (const char *name : {"Solver", "Layers", "GPUCompiler"})
+  CHECK_FALSE(manifest.needsRealCuda({"Solver", "Layers"}));
+  for (const char *name : {"Derivatives", "GPUCompiler"})
     CHECK(manifest.needsRealCuda({"CUDA", name}));
+  CHECK(manifest.buildsOnStandIn("Solver"));
+  CHECK_FALSE(manifest.buildsOnStandIn("StaticArrays"));
 }
 
 TEST_CASE("a manifest that is not TOML is an error") {

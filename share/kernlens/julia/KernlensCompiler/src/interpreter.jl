@@ -38,24 +38,6 @@ function Cache()
     return cache
 end
 
-"""
-Let go of all that `cache` holds; it must not be used again. From Julia 1.11 its code instances hang
-off their method instances for good, so only their sources can go.
-"""
-function retire!(cache::Cache)
-    @static if INTEGRATED_CACHE
-        for instance in keys(cache.by_instance)
-            code = isdefined(instance, :cache) ? instance.cache : nothing
-            while code !== nothing
-                code.owner === cache && (@atomic code.inferred = nothing)
-                code = isdefined(code, :next) ? code.next : nothing
-            end
-        end
-    end
-    foreach(empty!, (cache.code, cache.by_instance, cache.by_result))
-    return nothing
-end
-
 struct Interpreter <: CC.AbstractInterpreter
     world::UInt
     table::CC.CachedMethodTable{DeviceTable}

@@ -45,6 +45,8 @@ Base.@kwdef mutable struct Session <: Hooks.Observer
     "Frames that kernlens may ask for, with their interpreter; a frame's id is its index."
     const frames::Vector{Tuple{Frame,Interpreter}} = Tuple{Frame,Interpreter}[]
     const frame_ids::IdDict{Frame,Int} = IdDict{Frame,Int}()
+    "What `closure_makers` gave for a module."
+    const closure_makers::IdDict{Module,Any} = IdDict{Module,Any}()
     "The user's files that were loaded."
     const files::Vector{String} = String[]
     "Text that stands in for files, by absolute path."

@@ -82,25 +82,32 @@ function answer(::Val{:stack}, ::Session, words::Vector{String})
 end
 
 """
-The types of the arguments with which the script called into the package in the folder `words[1]`, and
-of their fields, but for the package's own types. `nothing` if that call was inlined.
+The types that the script gave to the package in the folder `words[1]`, and those of their fields, but
+for the package's own. They are those of its call, unless that was inlined, and the script's own types
+among the last kernel's: Julia does not specialise a call on a function that is only passed on.
 """
-function answer(::Val{:entry_types}, ::Session, words::Vector{String})
+function answer(::Val{:entry_types}, session::Session, words::Vector{String})
     folders = String[joinpath(words[1], part, "") for part in ("src", "ext")]
     is_inside(file::String) = any(folder::String -> startswith(file, folder), folders)
+    is_packages(T::DataType) = is_inside(something(pathof(Base.moduleroot(T.name.module)), ""))
     frames = stack_frames(without_libraries(backtrace()))
     entry = findlast(frame::Base.StackFrame -> is_inside(String(frame.file)), frames)
     instance = entry === nothing || frames[entry].inlined ? nothing : frames[entry].linfo
     instance isa Core.CodeInstance && (instance = instance.def)
-    instance isa MethodInstance || return nothing
-    types, pending = Any[], parameters_of(instance.specTypes)
+    given = filter!(is_user_type, with_fields(Returns(true), argument_types(session.examined::Request)))
+    instance isa MethodInstance && append!(given, parameters_of(instance.specTypes))
+    return collect_any(describe_type, with_fields(!is_packages, given))
+end
+
+"The concrete `types` that are `wanted`, and so on for the types of their fields."
+function with_fields(wanted::Function, types::Vector{Any})
+    found, pending = Any[], copy(types)
     for T in pending
-        T isa DataType && isconcretetype(T) && !(T in types) || continue
-        is_inside(something(pathof(Base.moduleroot(T.name.module)), "")) && continue
-        push!(types, T)
+        T isa DataType && isconcretetype(T) && !(T in found) && wanted(T) || continue
+        push!(found, T)
         append!(pending, fieldtypes(T))
     end
-    return @object(types = collect_any(describe_type, types))
+    return found
 end
 
 "The variables of the innermost user function on the stack, with their inferred types."

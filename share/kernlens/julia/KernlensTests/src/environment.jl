@@ -94,23 +94,22 @@ function Probe.answer(::Val{:environment}, session::Session, words::Vector{Strin
     has_stand_in(id) && return @object(shadowed = true)
     refused = first_refused(session, package)
     refused === nothing || return @object(refused, bounds = section(package, "compat")[refused])
-    lacking = choose!(resolution, id, package)
-    lacking === nothing || return @object(lacking = lacking.name)
-
-    direct, missing = [id; ids_in(dependencies(package))], String[]
     bounding = isempty(tests.project) ? package : tests
-    for wanted in ids_in(merge(test_dependencies(package, tests), dependencies(projects[end])))
-        choose!(resolution, wanted, bounding) === nothing ? push!(direct, wanted) :
-        push!(missing, wanted.name)
-    end
+    needed = ids_in(merge(test_dependencies(package, tests), dependencies(projects[end])))
     # A runner may install a package before it imports it.
     imported = push!(imported_packages(test_files(package.folder, session.buffers)), "CUDA")
-    for name in setdiff!(imported, (other.name for other in direct)), source in first(installed(name), 1)
-        wanted = PkgId(UUID(source.project["uuid"]), name)
-        choose!(resolution, wanted, package) === nothing && push!(direct, wanted)
-    end
+    optional = PkgId[PkgId(UUID(source.project["uuid"]), name)
+                     for name in setdiff!(imported, (other.name for other in [id; needed]))
+                     for source in first(installed(name), 1)]
+    wanted = Pair{PkgId,Source}[id => package; (other => bounding for other in needed)...;
+                                (other => package for other in optional)...]
+    lacking = first(choose_all!(resolution, wanted))
+    lacking === nothing || return @object(lacking = lacking.name)
+
+    is_there(other::PkgId) = haskey(resolution.chosen, other) || has_stand_in(other)
+    direct = filter!(is_there, [first.(wanted); ids_in(dependencies(package))])
     activate(resolution, direct, String[each.folder for each in reverse(projects) if !isempty(each.project)])
     any(startswith(joinpath(package.folder, "src", "")), keys(session.buffers)) &&
         load_edited(session, id, package)
-    return @object(missing = sort!(missing))
+    return @object(missing = sort!(String[other.name for other in needed if !is_there(other)]))
 end

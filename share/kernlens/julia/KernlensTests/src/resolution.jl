@@ -39,6 +39,8 @@ Base.@kwdef struct Resolution
     chosen::Dict{PkgId,Source} = Dict{PkgId,Source}()
     "The folders that were tried in vain, each with the dependency that it lacks."
     failed::Dict{String,PkgId} = Dict{String,PkgId}()
+    "The folders that were chosen, and then proved too new for a later dependant."
+    too_new::Set{String} = Set{String}()
 end
 
 function installed_folder(name::String, uuid::UUID, tree::String)
@@ -82,13 +84,11 @@ function installed(name::String)
     return sort!(filter!(source::Source -> haskey(source.project, "uuid"), found); by=version_of, rev=true)
 end
 
-"Whether `source` admits this Julia, and the versions that its dependencies are bound to."
+"Whether `source` admits this Julia, and the versions of its dependencies that are pinned."
 function fits(resolution::Resolution, source::Source)
     return admits(source, "julia", VERSION) && all(ids_in(dependencies(source))) do id::PkgId
-        folder = haskey(resolution.chosen, id) ? resolution.chosen[id].folder :
-                 get(resolution.pinned, id.uuid, "")
-        has_stand_in(id) || !isdir(folder) || is_stdlib(Source(folder)) ||
-            admits(source, id.name, version_of(Source(folder)))
+        folder = get(resolution.pinned, id.uuid, "")
+        has_stand_in(id) || !isdir(folder) || admits(source, id.name, version_of(Source(folder)))
     end
 end
 
@@ -96,7 +96,7 @@ function candidates(resolution::Resolution, id::PkgId, dependant::Source)
     pinned = get(resolution.pinned, id.uuid, nothing)
     pinned === nothing || isdir(pinned) && return Source[Source(pinned)]
     return filter!(installed(id.name)) do source::Source
-        UUID(source.project["uuid"]) == id.uuid || return false
+        UUID(source.project["uuid"]) == id.uuid && !(source.folder in resolution.too_new) || return false
         is_stdlib(source) || pinned === nothing && fits(resolution, source) &&
             admits(dependant, id.name, version_of(source))
     end
@@ -106,9 +106,15 @@ has_stand_in(id::PkgId) = startswith(something(Base.locate_package(id), ""), Pro
 
 "Add a dependency of `dependant` and all that it needs. Returns what is missing for that, or `nothing`."
 function choose!(resolution::Resolution, id::PkgId, dependant::Source)
-    (haskey(resolution.chosen, id) || has_stand_in(id)) && return nothing
-    lacking = id
-    for source in candidates(resolution, id, dependant)
+    has_stand_in(id) && return nothing
+    lacking, sources = id, candidates(resolution, id, dependant)
+    if haskey(resolution.chosen, id)
+        chosen = resolution.chosen[id]
+        any(source::Source -> source.folder == chosen.folder, sources) && return nothing
+        isempty(sources) || push!(resolution.too_new, chosen.folder)
+        return id
+    end
+    for source in sources
         lacking = get(resolution.failed, source.folder, nothing)
         lacking === nothing || continue
         before = copy(resolution.chosen)
@@ -122,4 +128,17 @@ function choose!(resolution::Resolution, id::PkgId, dependant::Source)
         copy!(resolution.chosen, before)
     end
     return lacking
+end
+
+"""
+Choose the `wanted` packages, each within the bounds of its dependant. Returns, for each, what is missing
+for it or `nothing`.
+"""
+function choose_all!(resolution::Resolution, wanted::Vector{Pair{PkgId,Source}})
+    while true
+        refused = length(resolution.too_new)
+        foreach(empty!, (resolution.chosen, resolution.failed))
+        lacking = Union{PkgId,Nothing}[choose!(resolution, id, dependant) for (id, dependant) in wanted]
+        length(resolution.too_new) == refused && return lacking
+    end
 end

@@ -8,8 +8,8 @@ const GPU_SWITCH = r"(?:^|_)(?:CUDA|GPU|NVIDIA)S?(?:$|_)"i
 const OTHER_SWITCH = r"^JULIA_CUDA_|(?:^|_)(?:NO|SKIP|DISABLE|WITHOUT|AWARE|MPI|VISIBLE|HOME|PATH)(?:$|_)"i
 
 "For each way to say no, the way to say yes."
-const AFFIRMATIONS = Dict{Any,String}("false" => "true", false => "true", "" => "true", "0" => "1",
-                                      "no" => "yes", "off" => "on")
+const AFFIRMATIONS = Dict{Any,String}("false" => "true", false => "true", "" => "true",
+                                      :nothing => "true", "0" => "1", "no" => "yes", "off" => "on")
 
 const COMPARISONS = Probe.names_of("== != in ∈ ∉ occursin contains startswith isequal any all")
 

@@ -13,3 +13,10 @@ enable_synchronization!(array::CuArray, on::Bool=true) = (array.data[].synchroni
 set_runtime_version!(::Any...; options...) = nothing
 reset_runtime_version!() = nothing
 precompile_runtime() = nothing
+
+"What kernels are compiled for, as far as packages ask: `params.cap` and `params.ptx`."
+struct TargetConfig end
+
+compiler_config(::Any; options...) = TargetConfig()
+Base.getproperty(::TargetConfig, name::Symbol) =
+    name === :params ? (cap=capability(device()), ptx=v"8.8") : throw(Unsupported("`$name` of `compiler_config`"))
