@@ -117,6 +117,10 @@ class Faults(LaunchCase):
         self.assertEqual((code, statuses(report)), (1, ["fault", "ran"]))
         self.assertEqual([d["rule"] for d in report["diagnostics"]], ["device-fault"])
 
+    def test_a_kernel_that_the_watchdog_ends_has_timed_out(self):
+        code, report = launch(self.bundle("a", *TWICE), MOCK_CUDA_KERNEL="watched")
+        self.assertEqual((code, statuses(report), report["diagnostics"]), (2, ["timeout"], []))
+
     def test_next_launch_follows_a_timeout(self):
         self.bundle("a", KERNELS, "--kernel", "slow", "--arg", 1)
         self.bundle("b", *TWICE)

@@ -1,4 +1,7 @@
 """Declared kernels, package folders and the choice of runtime, none of which needs CUDA.jl."""
+import os
+import shutil
+
 import harness
 from harness import errors, report
 
@@ -107,6 +110,27 @@ uuid = "{solver}"
         self.assertIn("CUDA.jl 4.4.1 is not supported", why)
         code, found = self.check(self.write("plain.jl", "using CUDA\n@cuda (() -> nothing)()\n"))
         self.assertEqual((code, found["inputs"][0]["runtime"]), (0, "builtin"))
+
+    def test_a_script_with_no_project_takes_the_one_that_julia_would(self):
+        self.folder, top = self.folder / "environments/gpu", self.folder
+        self.write_fake_cuda("4.4.1")
+        script = top / "lone.jl"
+        script.write_text("using Solver\n")
+        for flags, variables in [(["--project", "@gpu"], {}), ([], {"JULIA_PROJECT": "@gpu"})]:
+            _, found = report("check", script, "--julia", JULIA, *flags,
+                              env={"JULIA_DEPOT_PATH": f"{top}:", **variables})
+            self.assertIn("CUDA.jl 4.4.1 is not supported", found["inputs"][0]["stopped"])
+
+    def test_a_channel_of_juliaup_names_a_julia(self):
+        launcher = self.write("bin/julia", f"""#!/bin/sh
+case $1 in +lts) shift ;; +*) exit 1 ;; esac
+exec {shutil.which(JULIA)} "$@"
+""")
+        launcher.chmod(0o755)
+        script = self.write("a.jl", "using CUDA\n@cuda (() -> nothing)()\n")
+        path = {"PATH": f"{launcher.parent}:{os.environ['PATH']}"}
+        self.assertEqual(report("check", script, "--julia=+lts", env=path)[0], 0)
+        self.assertIn("juliaup add 1.3", str(report("check", script, "--julia=+1.3", env=path)[1]))
 
     def test_a_command_that_observes_the_check_tries_the_other_runtime_too(self):
         self.write_fake_cuda("5.9.0")

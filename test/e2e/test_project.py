@@ -36,6 +36,7 @@ shift!(CUDABackend())(a; ndrange=2)
 """
 
 COMPUTING = """using CUDA, LinearAlgebra
+CUDA.versioninfo()
 noise!(a) = (a[threadIdx().x] = rand(Float32); nothing)
 a, b, m = CUDA.ones(8), CUDA.rand(8), CUDA.ones(4, 4)
 @assert sum(a .* 2) == 16 && Array(cumsum(a)) == 1:8 && issorted(Array(sort(b)))
@@ -102,7 +103,7 @@ class RealCuda(harness.Case):
         self.assertEqual((code, findings(found)), (1, [
             ("data-race", 2), ("out-of-bounds", 3), ("device-exception", 4), ("uninitialized-read", 8),
             ("launch-configuration", 10)]))
-        self.assertIn("does not cover `cusolverDnCreate`", found["inputs"][0]["stopped"])
+        self.assertIn("does not cover this call of cuSOLVER", found["inputs"][0]["stopped"])
 
     def test_auto_turns_to_the_project_for_what_the_built_in_runtime_lacks(self):
         script = "using CUDA\nCUDA.CUBLAS.band([1 2; 3 4], 0, 0)\n# kernlens: check idle()\nidle() = nothing\n"

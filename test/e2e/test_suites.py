@@ -125,6 +125,36 @@ exit(0)
         self.assertTrue(found["inputs"][0]["complete"])
         self.assertIn("WAVES_TEST_GPU=true --CUDA", str(found["diagnostics"]))
 
+    def test_only_the_failure_that_a_test_expects_is_excused(self):
+        for tests, expected in [
+                ("@test_broken Waves.scale!(CUDA.ones(2)) == [0]", []),
+                ("@test_broken Waves.scale!(CUDA.ones(2)) == [0]\nWaves.scale!(CUDA.ones(2))", ["Waves/src/Waves.jl:5"]),
+                ("@test_throws DimensionMismatch Waves.scale!(CUDA.ones(2)) + CUDA.ones(3)", ["Waves/src/Waves.jl:5"])]:
+            with self.subTest(tests):
+                self.waves(f"using CUDA, Test, Waves\n{tests}\n")
+                self.assertEqual(places(self.check()[1]), expected)
+
+    def test_a_julia_that_cannot_be_followed_is_not_started_and_one_may_be_meant_to_fail(self):
+        start = "using CUDA, Test, Waves\nWaves.bump!(CUDA.ones(2))\n"
+        self.waves(start + 'wait(open(`$(Base.julia_cmd()) -e "touch(ARGS[1])" $(@__DIR__)/ran`))\n')
+        why, place = self.stop()
+        self.assertEqual(("starts another Julia" in why, place["line"]), (True, 3))
+        self.assertFalse((self.folder / "Waves/test/ran").exists())
+        self.waves(start + '@test !success(`$(Base.julia_cmd()) -e "error()"`)\n')
+        code, found = self.check()
+        self.assertEqual((code, places(found, "failed-test")), (0, []))
+
+    def test_a_switch_that_skips_is_left_alone_and_what_examples_write_is_undone(self):
+        self.waves("""using CUDA, Waves
+get(ENV, "SKIP_GROUP", "") == "gpu" || "--skip=gpu" in ARGS || Waves.bump!(CUDA.ones(2))
+""")
+        self.write("Waves/examples/plot.jl", 'using CUDA\n@cuda (() -> nothing)()\n'
+                                             'write(joinpath(@__DIR__, "figure.txt"), "new")\n')
+        self.write("Waves/examples/figure.txt", "old")
+        code, found = self.check()
+        self.assertEqual((code, len(found["kernels"])), (0, 2))
+        self.assertEqual((self.folder / "Waves/examples/figure.txt").read_text(), "old")
+
     def test_tests_that_launch_nothing_are_not_clean(self):
         self.waves("using Waves\n")
         self.assertIn("launched no kernel", self.stop()[0])

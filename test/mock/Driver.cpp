@@ -58,6 +58,7 @@ const std::map<std::string, Behaviour> behaviours{
      }},
     {"greet", [](void **, unsigned threads) { std::printf("hello from %u threads\n", threads); }},
     {"illegal", [](void **, unsigned) { sticky = CUDA_ERROR_ILLEGAL_ADDRESS; }},
+    {"watched", [](void **, unsigned) { sticky = CUDA_ERROR_LAUNCH_TIMEOUT; }},
     {"slow", [](void **, unsigned) { std::this_thread::sleep_for(std::chrono::seconds(60)); }},
     {"crash", [](void **, unsigned) { std::abort(); }},
     {"throws", [](void **, unsigned threads) { thrown = {1, threads - 1}; }},

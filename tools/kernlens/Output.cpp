@@ -9,6 +9,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <iostream>
 #include <unistd.h>
 
@@ -35,6 +36,14 @@ bool terminalWantsColor() {
 void eraseStatus() {
   if (statusShown.exchange(false))
     std::cerr << "\r\x1b[K";
+}
+
+std::string folderInRepository() {
+  const std::filesystem::path here = std::filesystem::current_path();
+  for (std::filesystem::path root = here; root.has_relative_path(); root = root.parent_path())
+    if (std::error_code unreadable; std::filesystem::exists(root / ".git", unreadable))
+      return here.lexically_relative(root);
+  return "";
 }
 
 } // namespace
@@ -64,7 +73,8 @@ void OutputOptions::addTextOrJsonTo(CLI::App &parser) {
 Format OutputOptions::format() const { return formatNamed(formatName).value_or(Format::Text); }
 
 RenderOptions OutputOptions::rendering() const {
-  return {format(), all, color == "always" || (color == "auto" && terminalWantsColor())};
+  return {format(), all, color == "always" || (color == "auto" && terminalWantsColor()),
+          format() == Format::Sarif ? folderInRepository() : ""};
 }
 
 int OutputOptions::print(const Report &report) const {

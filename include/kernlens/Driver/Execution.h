@@ -23,6 +23,12 @@ public:
   using Error::Error;
 };
 
+/// The driver's watchdog stopped it.
+class KernelTimeout : public KernelFault {
+public:
+  using KernelFault::KernelFault;
+};
+
 /// Makes the device with this index the one that everything below uses.
 void useDevice(int index);
 

@@ -34,9 +34,6 @@ private:
   bool cudaInstalled = false;
 };
 
-/// Whether a Julia depot holds any version of a package.
-bool isInDepot(const std::string &package);
-
 /// The packages that a script loads, itself or through its literal `include`s.
 std::vector<std::string> importsOf(const std::string &script, Sources &sources);
 

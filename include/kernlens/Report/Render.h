@@ -13,6 +13,9 @@ struct RenderOptions {
   bool all = false;
   /// In the text format, use a terminal's colours.
   bool color = false;
+  /// For SARIF: the working directory as a path from its repository's root, or "." for the root.
+  /// Empty if it lies in no repository.
+  std::string folder;
 };
 
 /// The whole report. Equal reports give equal bytes.

@@ -8,6 +8,10 @@
 
 namespace kernlens::explain {
 
+/// The reasons that no kind of symptom tells from their neighbours.
+constexpr StringRef variableWording = "use of a non-constant global";
+constexpr StringRef allocationWording = "allocation of an object with references";
+
 /// A fault that one reason of an InvalidIRError shows. It needs no other to explain it.
 struct Proof {
   /// Where one line shows several faults, the one of the lowest rank accounts for the others.

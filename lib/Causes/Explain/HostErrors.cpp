@@ -53,8 +53,14 @@ Result readMissingLibrary(const LoggedError &error) {
 
 Reading readDeviceException(const LoggedError &error) {
   const StringRef text = error.headline;
-  StringRef type = text.split(" was thrown").first.rsplit("ERROR: a ").second;
-  const StringRef place = after(text, "kernel execution on thread").rtrim('.');
+  const auto [place, onDevice] =
+      after(text, "kernel execution on thread").rtrim('.').split(" of device ");
+  const StringRef type = onDevice.empty()
+                             ? text.split(" was thrown").first.rsplit("ERROR: a ").second
+                             : between(text, "KernelException: ", " during");
+  const std::string reason = onDevice.empty() && !error.details.empty()
+                                 ? error.details.front()
+                                 : after(onDevice, ": ").str();
   const std::string thread = place.empty() ? "a thread" : "thread" + shortened(place, 80);
   const bool bounds = type == "BoundsError" || type == "bounds error" ||
                       std::ranges::any_of(error.deviceTrace, [](const Frame &frame) {
@@ -66,9 +72,9 @@ Reading readDeviceException(const LoggedError &error) {
   if (bounds) {
     reading = {RuleId::OutOfBounds, "", thread + " indexed an array out of bounds",
                "guard the access: a launch often has more threads than the array has elements"};
-  } else if (!type.empty() && !error.details.empty() &&
-             !mentionsAny(error.details.front(), {"Stacktrace", "KernelException", "Run Julia"})) {
-    const std::string detail = shortened(error.details.front(), 200);
+  } else if (!type.empty() && !reason.empty() &&
+             !mentionsAny(reason, {"Stacktrace", "KernelException", "Run Julia"})) {
+    const std::string detail = shortened(reason, 200);
     reading.message += ": " + detail;
     reading.subject = orElse(reading.subject, firstQuoted(detail));
   }
@@ -86,6 +92,10 @@ Reading readDriverError(const LoggedError &error) {
             "",
             "a kernel launched earlier indexes out of bounds under `@inbounds`",
             NextStep::Check};
+  if (mentionsAny(words, {"launch timed out", "LAUNCH_TIMEOUT"}))
+    return {RuleId::DeviceFault, subject, words,
+            "split the work into shorter launches, or use a GPU that drives no display",
+            "a kernel ran longer than the system's watchdog allows, or never ends"};
   if (mentionsAny(words, {"too many resources", "LAUNCH_OUT_OF_RESOURCES"}))
     return {RuleId::LaunchConfiguration, subject, words, "launch fewer threads in each block"};
   if (mentionsAny(words, {"out of memory", "Out of GPU memory"}))

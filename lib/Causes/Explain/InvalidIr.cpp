@@ -1,6 +1,7 @@
 // An InvalidIRError: one diagnostic for each cascade of its reasons.
 #include "Core/Support/Format.h"
 #include "Families.h"
+#include "Reasons.h"
 #include "kernlens/Support/Text.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -72,7 +73,7 @@ Diagnostic diagnoseCascade(Cascade cascade, const LoggedError &error) {
 
 std::vector<Diagnostic> diagnoseInvalidIr(LoggedError &error) {
   std::vector<Diagnostic> diagnostics;
-  for (Cascade &cascade : foldReasons(std::move(error.reasons)))
+  for (Cascade &cascade : foldReasons(withoutSummaries(std::move(error.reasons))))
     diagnostics.push_back(diagnoseCascade(std::move(cascade), error));
   if (diagnostics.empty())
     diagnostics.push_back(

@@ -105,6 +105,13 @@ Diagnostic diagnoseKernelError(const LoggedError &error) {
       message = after(line, "KernelError: ");
   const StringRef function = splitCall(error.signature).function;
   const std::string kernel = error.signature.empty() ? "the kernel" : describedFunction(function);
+  if (const std::string &type = error.passedType; !type.empty())
+    return diagnosticOf(
+        {RuleId::InvalidArgument, citedName(type),
+         formatted("{} is given the type {}, which Julia passes as a pointer to the host's memory",
+                   kernel, cited(type)),
+         formatted("pass {} instead, or a value of that type", cited("Val(" + type + ")"))},
+        error, hostTraceOf(error));
   const bool byField = !error.fields.empty() && !error.fields.front().type.empty();
   Diagnostic found = diagnosticOf(byField ? readArgument(error.fields)
                                           : readRefusal({message, kernel, functionName(function)}),

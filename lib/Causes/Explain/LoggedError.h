@@ -56,6 +56,8 @@ struct LoggedError {
   std::vector<std::string> details;
   std::vector<Reason> reasons;
   std::vector<Field> fields;
+  /// A type that was an argument itself, and that a KernelError refuses.
+  std::string passedType;
   /// Of a device exception.
   std::vector<Frame> deviceTrace;
   std::vector<Frame> hostTrace;

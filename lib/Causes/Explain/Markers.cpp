@@ -123,8 +123,12 @@ bool opensOtherError(StringRef text) {
 MarkedLine markLine(StringRef text) {
   if (const std::optional<MarkedLine> line = asFrameOrPlace(text))
     return *line;
-  if (const std::optional<MarkedLine> line = findMarker(text))
+  if (std::optional<MarkedLine> line = findMarker(text)) {
+    // After CUDA.jl 6.5 the host's exception says all, and the kernel prints nothing before it.
+    if (line->error == ErrorKind::DeviceException && contains(text, "execution on thread"))
+      line->kind = headline;
     return *line;
+  }
   // code_warntype's output starts with "Variables" before Julia 1.7.
   if (text.starts_with("MethodInstance for ") || text == "Variables" || text.starts_with("Body::"))
     return {sequel, text, ErrorKind::Warntype};

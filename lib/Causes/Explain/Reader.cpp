@@ -129,7 +129,10 @@ private:
     case LineKind::Argument:
       if (error.kind != ErrorKind::Kernel)
         open(ErrorKind::Kernel, "");
-      error.fields.push_back({"", between(text, "of type", ", which").str(), -1});
+      if (const StringRef type = text.ltrim(); type.starts_with("the type "))
+        error.passedType = between(type, "the type ", ", which");
+      else
+        error.fields.push_back({"", between(text, "of type", ", which").str(), -1});
       return;
     case LineKind::Field:
       error.fields.push_back({text.split(" is of type ").first.rsplit('.').second.str(),
@@ -212,6 +215,8 @@ private:
     // Before GPUCompiler 0.13.12 no hint parts the last reason from the host's trace.
     if (trace == Trace::OfReason && frameNumber == 1 &&
         (!error.reasons.back().symptom.trace.empty() || frame.function == "check_ir"))
+      trace = Trace::OfHost;
+    if (trace == Trace::OfDevice && frame.function == "check_exceptions")
       trace = Trace::OfHost;
     else if (trace == Trace::OfHost && frameNumber == 1 && userFrameSeen())
       trace = Trace::Ignored;

@@ -1,9 +1,12 @@
 #include "Reasons.h"
 
+#include "Evidence.h"
 #include "kernlens/Model/UserCode.h"
 
 namespace kernlens::explain {
 namespace {
+
+constexpr StringRef summaryWording = "calls into the Julia runtime from the same code";
 
 constexpr std::pair<StringRef, SymptomKind> wordings[] = {
     {"dynamic function invocation", SymptomKind::DynamicCall},
@@ -16,6 +19,11 @@ constexpr std::pair<StringRef, SymptomKind> wordings[] = {
     {"call to a lazy-initialized function", SymptomKind::ExternalCall},
     // Since 2.1.
     {"static assertion failed", SymptomKind::StaticAssertion},
+    // With LLVM.jl 10.
+    {variableWording, SymptomKind::GlobalAccess},
+    {allocationWording, SymptomKind::RuntimeCall},
+    {summaryWording, SymptomKind::RuntimeCall},
+    {"call to an unknown LLVM intrinsic", SymptomKind::UnknownFunction},
 };
 
 /// Fills in the kind and the wording, and removes them from `text`.
@@ -94,6 +102,22 @@ Reason parseReason(StringRef text) {
     consumeWords(text, "call to");
   setCallee(untilClosed(text).trim(), reason);
   return reason;
+}
+
+std::vector<Reason> withoutSummaries(std::vector<Reason> reasons) {
+  std::vector<Reason> single;
+  for (Reason &reason : reasons) {
+    const Symptom &symptom = reason.symptom;
+    if (symptom.reason != summaryWording) {
+      single.push_back(std::move(reason));
+      continue;
+    }
+    for (const StringRef callee : splitList(symptom.callee))
+      if (callee != "…")
+        single.push_back(
+            {{symptom.kind, "call to the Julia runtime", callee.str(), symptom.trace}});
+  }
+  return single;
 }
 
 void parseRawError(StringRef text, LoggedError &error) {

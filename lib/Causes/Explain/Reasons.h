@@ -1,4 +1,4 @@
-// Reads the parts of an InvalidIRError, in the wording of GPUCompiler 0.13 to 2.1.
+// Reads the parts of an InvalidIRError, in the wording of GPUCompiler 0.13 to 2.x.
 #pragma once
 
 #include "LoggedError.h"
@@ -11,6 +11,9 @@ std::string parseSignature(StringRef text);
 
 /// Reads what follows "Reason:".
 Reason parseReason(StringRef text);
+
+/// Gives each call of a summary a reason of its own.
+std::vector<Reason> withoutSummaries(std::vector<Reason> reasons);
 
 /// Reads an InvalidIRError that was shown field by field, as happens where `showerror` is out of
 /// reach. Such frames name their files without folders.

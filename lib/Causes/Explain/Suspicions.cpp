@@ -195,6 +195,19 @@ Reading lostType(const Case &c) {
       "");
 }
 
+Result heapObject(const Case &c) {
+  if (c.root.reason != allocationWording)
+    return std::nullopt;
+  return Reading{
+      .rule = RuleId::RuntimeCall,
+      .subject = citedName(c.root.callee),
+      .message = formatted("device code allocates a {}, which holds references to other objects",
+                           cited(c.root.callee)),
+      .suspicion = "a variable that a closure reassigns, or a mutable struct with a field that is "
+                   "not plain data",
+      .next = NextStep::Check};
+}
+
 } // namespace
 
 Reading readSymptom(const Cascade &cascade, const LoggedError &error) {
@@ -202,7 +215,7 @@ Reading readSymptom(const Cascade &cascade, const LoggedError &error) {
   const Case c{cascade, error, reason, reason.symptom};
   for (const auto recognise :
        {failedLlvmGenerator, nestedBroadcast, provedCause, runtimeType, stringArgument, errorPath,
-        libraryKernel, untraced, runtimeBuiltin, uncompiledMethod})
+        heapObject, libraryKernel, untraced, runtimeBuiltin, uncompiledMethod})
     if (Result reading = recognise(c))
       return std::move(*reading);
   return lostType(c);

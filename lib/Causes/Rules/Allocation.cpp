@@ -79,9 +79,11 @@ Reading readAllocation(const Symptom &root) {
 }
 
 std::optional<Proof> loggedReason(const Symptom &reason) {
+  const bool makesArray = reason.reason == allocationWording
+                              ? vocabulary::isContainer(plainName(reason.callee))
+                              : vocabulary::allocatesArray(reason.callee);
   // `ntuple` collects into an array only because its length is not known.
-  if (!vocabulary::allocatesArray(reason.callee) || buildsString(reason) ||
-      passesThrough(reason, "_ntuple Tuple _totuple"))
+  if (!makesArray || buildsString(reason) || passesThrough(reason, "_ntuple Tuple _totuple"))
     return std::nullopt;
   return Proof{.rank = self,
                .reading = readAllocation(reason),

@@ -83,6 +83,19 @@ std::optional<Loss> lostOperand(const Statement &statement) {
   return std::nullopt;
 }
 
+std::optional<explain::Proof> loggedReason(const Symptom &reason) {
+  if (!explain::looksUpGlobal(reason) || reason.reason != explain::variableWording)
+    return std::nullopt;
+  const std::string name = explain::citedName(explain::plainName(reason.callee));
+  return explain::Proof{
+      .rank = self,
+      .reading =
+          {self, name, ticked(name) + " is a non-constant global, which the GPU cannot read",
+           "pass it to the kernel as an argument, or declare it `const` if it never changes"},
+      .identity = reason.callee,
+      .standsAlone = true};
+}
+
 } // namespace
 
 template <>
@@ -90,7 +103,8 @@ Matchers matchersOf<self>() {
   return {.global = nonconstGlobal,
           .heapValue = nonconstGlobal,
           .statement = nonconstGlobal,
-          .lostOperand = lostOperand};
+          .lostOperand = lostOperand,
+          .loggedReason = loggedReason};
 }
 
 } // namespace kernlens::rules

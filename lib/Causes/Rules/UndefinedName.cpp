@@ -90,7 +90,7 @@ Reading readGlobal(StringRef printed) {
 }
 
 std::optional<Proof> loggedReason(const Symptom &reason) {
-  if (!looksUpGlobal(reason))
+  if (!looksUpGlobal(reason) || reason.reason == variableWording)
     return std::nullopt;
   // Each global is a fault of its own, but one import brings in all of the device API.
   return Proof{.rank = self,

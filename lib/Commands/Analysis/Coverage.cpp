@@ -145,6 +145,13 @@ void Coverage::reportPackage(const Package &package, bool judgesCpuKernels) {
   for (const Node *call : code.kernelMacroCalls())
     count({calleeName(*call), call, false},
           judgedMacroCalls.contains(lineOf(*call)) || wasJudged(*call));
+  if (judgesCpuKernels && !findings.runtime.standsIn())
+    for (const std::string &name : ask::cpuKernels(findings.probe))
+      if (!judgedNames.contains("gpu_" + name))
+        findings.undecided(ticked(name) +
+                               " ran only on `CPU()`, where the project runtime does not judge it; "
+                               "launch it on the GPU too, or give --no-cpu-kernels",
+                           std::nullopt);
 }
 
 void Coverage::report(const Omissions &omissions, bool judgesCpuKernels) {

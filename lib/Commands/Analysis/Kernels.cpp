@@ -28,25 +28,6 @@ bool isAboutArguments(const Fault &fault) {
          std::ranges::count(symptoms, SymptomKind::InvalidArgument, &Symptom::kind) > 0;
 }
 
-/// Says that a kernel which is sound as the script runs it would fail on a GPU.
-void blameOnlyGpu(Fault &fault, const std::string &kernel, bool inTests) {
-  Diagnostic &found = fault.diagnostic;
-  // A test for the CPU may well pass what its twin for a GPU does not.
-  if (inTests &&
-      (found.location == found.launch || !found.responsibility || found.responsibility->callers)) {
-    found.severity = Severity::Warning;
-    fault.key += ":cpu";
-  }
-  found.message += formatted("; {} runs on the CPU, and would fail on a GPU", ticked(kernel));
-  found.notes.emplace_back(
-      "if it is not meant for one, --no-cpu-kernels leaves such kernels alone");
-  if (!isUnder(RuleId::HostArrayArgument, found))
-    return;
-  // Its arrays belong on the host here. On a GPU, what holds them would have to be converted.
-  fault.remedies.clear();
-  fault.advice = "give the type that holds the array a type parameter for it, and an Adapt rule";
-}
-
 } // namespace
 
 Reply Kernels::handle(const event::Compiling &kernel, Script & /*script*/) {
@@ -95,7 +76,7 @@ Reply Kernels::handle(event::Kernel &compiled, Script &script) {
   return {status == KernelStatus::Valid ? "valid" : "invalid"};
 }
 
-KernelStatus Kernels::analyse(const KnownKernel &kernel, Script &script) {
+KernelStatus Kernels::analyse(KnownKernel &kernel, Script &script) {
   const KernelFacts &facts = kernel.facts;
   KernelEvidence evidence;
   std::string failure =
@@ -123,10 +104,7 @@ KernelStatus Kernels::analyse(const KnownKernel &kernel, Script &script) {
     invalid |= fault.unsupported.empty() && fault.diagnostic.severity == Severity::Error;
     if (kernel.ir && !facts.failure.empty())
       fault.diagnostic.notes.push_back(facts.failure + ", so kernlens compiled it itself");
-    situate(fault, kernel, findings, script);
-    if (kernel.onCpu && fault.diagnostic.severity == Severity::Error)
-      blameOnlyGpu(fault, facts.name, findings.runsTests);
-    findings.add(std::move(fault), kernel.index);
+    reportCompilationFault(std::move(fault), kernel, findings, script);
   }
   if (!failure.empty() && !invalid)
     findings.stop({formatted("`{}` could not be analysed: {}", facts.name, failure),

@@ -26,7 +26,7 @@ private:
   /// A kernel stays unchecked unless its analysis finishes.
   int addKernel(const std::string &name, const std::string &signature);
   std::optional<Inference> inferenceOf(const KernelFacts &facts);
-  KernelStatus analyse(const KnownKernel &kernel, Script &script);
+  KernelStatus analyse(KnownKernel &kernel, Script &script);
 
   const CheckOptions &options;
   Findings &findings;

@@ -2,6 +2,7 @@
 
 #include "Causes/Diagnose/Incidents.h"
 #include "Causes/Diagnose/Site.h"
+#include "Core/Support/Format.h"
 #include "Julia/Probe/Questions.h"
 #include "Responsibility.h"
 #include "kernlens/Probe/Decode.h"
@@ -73,6 +74,25 @@ void deferToWrongIndex(Fault &race, const std::vector<Fault> &known) {
   race.remedies.clear();
 }
 
+/// Says that a kernel which is sound as the script runs it would fail on a GPU.
+void blameOnlyGpu(Fault &fault, const std::string &kernel, bool inTests) {
+  Diagnostic &found = fault.diagnostic;
+  // A test for the CPU may well pass what its twin for a GPU does not.
+  if (inTests &&
+      (found.location == found.launch || !found.responsibility || found.responsibility->callers)) {
+    found.severity = Severity::Warning;
+    fault.key += ":cpu";
+  }
+  found.message += formatted("; {} runs on the CPU, and would fail on a GPU", ticked(kernel));
+  found.notes.emplace_back(
+      "if it is not meant for one, --no-cpu-kernels leaves such kernels alone");
+  if (!isUnder(RuleId::HostArrayArgument, found))
+    return;
+  // Its arrays belong on the host here. On a GPU, what holds them would have to be converted.
+  fault.remedies.clear();
+  fault.advice = "give the type that holds the array a type parameter for it, and an Adapt rule";
+}
+
 } // namespace
 
 void respell(std::vector<Frame> &trace, const Findings *findings) {
@@ -97,8 +117,17 @@ void respell(Incident &incident, const Findings *findings) {
 void situate(Fault &fault, const KnownKernel &kernel, Findings &findings, Script &script) {
   if (kernel.macro)
     moveToUse(fault, *kernel.macro, findings, script);
-  excuseIfExpected(fault, findings);
+  excuseIfExpected(fault, findings, !kernel.onCpu);
   assignResponsibility(fault, &kernel.facts, findings, script);
+}
+
+void reportCompilationFault(Fault fault, KnownKernel &kernel, Findings &findings, Script &script) {
+  if (isExpected(fault, findings, !kernel.onCpu))
+    kernel.excused.push_back(fault);
+  situate(fault, kernel, findings, script);
+  if (kernel.onCpu && fault.diagnostic.severity == Severity::Error)
+    blameOnlyGpu(fault, kernel.facts.name, findings.runsTests);
+  findings.add(std::move(fault), kernel.index);
 }
 
 std::optional<Uncomputed> LaunchFaults::uncomputedInputs() {

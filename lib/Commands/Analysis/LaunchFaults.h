@@ -20,6 +20,8 @@ struct KnownKernel {
   /// As in event::Kernel.
   bool skipsChecks = false;
   std::optional<MacroUse> macro;
+  /// The errors that only tests which are meant to fail have met so far, as they were diagnosed.
+  std::vector<Fault> excused;
 };
 
 /// Makes the paths from debug information agree with those from the probe.
@@ -28,6 +30,9 @@ void respell(Incident &incident, const Findings *findings = nullptr);
 
 /// Gives a kernel's fault the place at which the user knows it, and says whose it is.
 void situate(Fault &fault, const KnownKernel &kernel, Findings &findings, Script &script);
+
+/// Situates and reports a fault that keeps a kernel from compiling.
+void reportCompilationFault(Fault fault, KnownKernel &kernel, Findings &findings, Script &script);
 
 /// Of one launch, while the probe is paused at it.
 class LaunchFaults {

@@ -74,7 +74,10 @@ bool Launches::readsStale(const event::Launch &launch) const {
 }
 
 Reply Launches::handle(const event::Launch &launch, Script &script) {
-  const KnownKernel &kernel = kernels.at(launch.kernel);
+  KnownKernel &kernel = kernels.at(launch.kernel);
+  if (!kernel.excused.empty() && !ask::expectsFailure(findings.probe, !kernel.onCpu))
+    for (Fault &fault : std::exchange(kernel.excused, {}))
+      reportCompilationFault(std::move(fault), kernel, findings, script);
   if (launch.recording)
     return run(launch, budget.whole(), script);
   if (budget.abandons())
@@ -180,7 +183,8 @@ Simulation Launches::simulate(const event::Launch &launch, const Allowance &allo
     std::erase_if(simulation.incidents, isCudasOwn);
   if (std::ranges::any_of(simulation.incidents, isFault)) {
     // If it could not finish, another launch like it would only take as long to say the same.
-    if (simulation.ending != Ending::Finished)
+    if (simulation.ending != Ending::Finished &&
+        !(findings.runsTests && ask::expectsFailure(findings.probe, !kernel.onCpu)))
       faulted.insert(shapeOf(launch));
     // The results of a race are not those of a GPU either.
     simulation.ending = Ending::Faulted;

@@ -69,11 +69,16 @@ void assignResponsibility(Fault &fault, const KernelFacts *kernel, Findings &fin
                                     call ? ", which is called at " + placeText(*call) : ""));
 }
 
-void excuseIfExpected(Fault &fault, Findings &findings) {
-  Diagnostic &found = fault.diagnostic;
-  if (!findings.runsTests || found.severity != Severity::Error || !fault.unsupported.empty() ||
-      !ask::expectsFailure(findings.probe))
+bool isExpected(const Fault &fault, Findings &findings, bool onGpu) {
+  const Diagnostic &found = fault.diagnostic;
+  return findings.runsTests && found.severity == Severity::Error && fault.unsupported.empty() &&
+         ask::expectsFailure(findings.probe, onGpu);
+}
+
+void excuseIfExpected(Fault &fault, Findings &findings, bool onGpu) {
+  if (!isExpected(fault, findings, onGpu))
     return;
+  Diagnostic &found = fault.diagnostic;
   fault.key += ":expected";
   found.severity = Severity::Note;
   found.notes.emplace_back("the test that comes here is meant to fail");

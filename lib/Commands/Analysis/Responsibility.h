@@ -10,7 +10,11 @@ namespace kernlens {
 void assignResponsibility(Fault &fault, const KernelFacts *kernel, Findings &findings,
                           Script &script);
 
-/// Makes a note of an error in a test that is meant to fail.
-void excuseIfExpected(Fault &fault, Findings &findings);
+/// Whether a test is running that is meant to fail as this fault would make it. `onGpu` is for the
+/// fault of a kernel on a GPU, which is none of the exceptions of the host's own checks.
+bool isExpected(const Fault &fault, Findings &findings, bool onGpu);
+
+/// Makes a note of an error that is expected.
+void excuseIfExpected(Fault &fault, Findings &findings, bool onGpu = false);
 
 } // namespace kernlens

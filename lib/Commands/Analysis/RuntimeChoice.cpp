@@ -2,13 +2,12 @@
 
 #include "Core/Model/RuleId.h"
 #include "Core/Support/Format.h"
+#include "Julia/Project/Environments.h"
 #include "Julia/Runtimes/Runtimes.h"
 #include "kernlens/Project/RuntimeNeeds.h"
 #include "kernlens/Support/Files.h"
 
 #include <algorithm>
-
-namespace fs = std::filesystem;
 
 namespace kernlens {
 namespace {
@@ -19,19 +18,23 @@ struct Choice {
   bool open = false;
 };
 
+Manifest manifestFor(const ProbeOptions &probe) {
+  const std::string &julia = probe.julia.version;
+  return {probe.project.empty() ? defaultProject(julia) : probe.project, julia};
+}
+
 Choice choose(const ScriptInput &script, const CheckOptions &options) {
-  if (!options.project.empty() && !fs::exists(options.project))
-    throw Error("there is no Julia project at " + options.project);
-  Choice choice{{.julia = findJulia(options.julia),
+  const Julia julia = findJulia(options.julia);
+  Choice choice{{.julia = julia,
                  .juliaFlags = options.juliaFlags,
                  .project = options.project.empty() ? nearestProject(script.path)
-                                                    : fs::absolute(options.project).string(),
+                                                    : namedProject(options.project, julia.version),
                  .progress = options.progress,
                  .cancelled = options.cancelled,
                  .forPackage = script.package.has_value()}};
   bool real = options.runtime == RuntimeChoice::Project;
   if (options.runtime == RuntimeChoice::Auto) {
-    const Manifest manifest(choice.probe.project, choice.probe.julia.version);
+    const Manifest manifest = manifestFor(choice.probe);
     Sources sources;
     if (!script.text.empty())
       sources.set(script.path, script.text);
@@ -53,7 +56,7 @@ bool metRuntimeLimit(const Report &report, const ProbeOptions &probe) {
   if (input.stopped->kind == Stop::Kind::RuntimeLimit ||
       std::ranges::count(input.laterStops, Stop::Kind::RuntimeLimit, &Stop::kind) > 0)
     return true;
-  const Manifest manifest(probe.project, probe.julia.version);
+  const Manifest manifest = manifestFor(probe);
   return runtimeNamed(probe.runtime).standsIn() &&
          std::ranges::any_of(report.diagnostics, [&](const Diagnostic &found) {
            return isUnder(RuleId::MissingPackage, found) &&

@@ -27,7 +27,8 @@ bool TestRun::prepare(const ScriptInput &script) {
   package = script.package->name;
   folder = script.package->folder;
   findings.notePackage(folder);
-  const std::string project = options.project.empty() ? "" : projectFolder(options.project);
+  const std::string project =
+      options.project.empty() ? "" : projectFolder(findings.probe.options().project);
   findings.probe.suspendLimit();
   ask::TestEnvironment environment = ask::testEnvironment(findings.probe, folder, project);
   findings.probe.resumeLimit();

@@ -29,7 +29,8 @@ constexpr double exactTrial = 1;
 /// After this long a script's loops get the least patience, unless they may hide a kernel.
 constexpr double patientScriptSeconds = 25;
 
-/// A test's loop gets this long. One with few iterations left may go through sizes or dimensions.
+/// A test's loop gets this long, unless it ends soon. One with few iterations left may go through
+/// sizes or dimensions.
 constexpr double testPatience = 0.5;
 constexpr long fewIterations = 12;
 constexpr double quietTestSeconds = 60;
@@ -130,14 +131,16 @@ std::optional<Allowance> WorkBudget::replan(const LaunchShape &launch) {
 
 bool WorkBudget::leaves(const QuietLoop &loop) const {
   const double spent = loop.seconds / scale;
-  if (forTests && !loop.hidesKernel)
-    return spent >= (loop.remaining > fewIterations ? testPatience : hidingPatience);
+  const double needed = spent * static_cast<double>(loop.remaining.value_or(0)) /
+                        static_cast<double>(loop.iterations);
+  if (forTests && !loop.hidesKernel) {
+    const bool isLong = loop.remaining > fewIterations && spent + needed > hidingPatience;
+    return spent >= (isLong ? testPatience : hidingPatience);
+  }
   const bool exact = loop.exact && scriptSeconds() < patientScriptSeconds;
   const double patience = loop.hidesKernel ? hidingPatience : exact ? exactPatience : leastPatience;
   if (!loop.remaining)
     return spent >= patience;
-  const double needed =
-      spent * static_cast<double>(*loop.remaining) / static_cast<double>(loop.iterations);
   if (*loop.remaining <= 1 || spent + needed <= patience)
     return false;
   return loop.hidesKernel ? spent >= patience : !exact || spent >= exactTrial;

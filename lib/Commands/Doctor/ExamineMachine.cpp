@@ -3,6 +3,7 @@
 #include "Core/Support/Format.h"
 #include "Device/Driver/HiddenDevices.h"
 #include "Flags.h"
+#include "Julia/Probe/LoadFailure.h"
 #include "Julia/Runtimes/Runtimes.h"
 #include "Versions.h"
 #include "kernlens/Doctor/Doctor.h"
@@ -51,6 +52,15 @@ std::string snapshotOf(const Julia &julia, const DoctorOptions &options) {
   return readFile(file, maxSnapshotBytes);
 }
 
+/// Why kernlens cannot use this Julia's compiler.
+std::optional<std::string> unfitness(const Julia &julia) {
+  Process test({.command = {julia.path, "--startup-file=no", "--color=no", "--compile=min",
+                            shareDirectory() / "julia/KernlensCompiler/src/internals.jl"}});
+  if (test.wait(Deadline::in(snapshotSeconds)) && test.succeeded())
+    return std::nullopt;
+  return readLoadFailure(test.output(), "").message;
+}
+
 class Examiner {
 public:
   Examination run(const DoctorOptions &options) && {
@@ -89,8 +99,11 @@ private:
       return fault(RuleId::MissingDependency, error.what(),
                    "see https://julialang.org/install; logs, IR and bundles need no Julia");
     }
-    see("Julia", formatted("{} at {}", julia.version, julia.path), julia.tested());
-    if (!julia.tested())
+    const std::optional<std::string> unfit = unfitness(julia);
+    see("Julia", formatted("{} at {}", julia.version, julia.path), julia.tested() && !unfit);
+    if (unfit)
+      fault(RuleId::MissingDependency, *unfit, "use Julia " + testedJulias("or"));
+    else if (!julia.tested())
       fault(RuleId::UntestedJulia, "kernlens was not tested with Julia " + julia.version,
             "use Julia " + testedJulias("or"));
     try {

@@ -54,11 +54,11 @@ std::vector<Diagnostic> checkDriverVersion(const Snapshot &snapshot, const Drive
   std::vector<Diagnostic> found;
   const unsigned supported = driver.version / 1000;
   const auto cuda = versionOf(snapshot, "CUDA");
-  if (releaseOf(cuda) >= Release{5, 9} && supported < 12) {
+  if (releaseOf(cuda) >= Release{5, 9} && releaseOf(cuda) < Release{6, 4} && supported < 12) {
     found.push_back(mismatch(formatted("CUDA.jl {} needs a driver for CUDA 12, and this one "
                                        "supports up to {}",
                                        *cuda, driver.cudaVersion()),
-                             "update the NVIDIA driver, or use CUDA.jl 5.8"));
+                             "update the NVIDIA driver, or CUDA.jl to 6.4 or later"));
     found.back().severity = Severity::Error;
   }
   const auto runtime = snapshot.find("project", "CUDA_Runtime_jll.version");

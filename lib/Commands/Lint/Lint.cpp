@@ -24,16 +24,19 @@ public:
     std::vector<std::string> inputs;
     for (const std::string &given : settings.inputs)
       std::ranges::move(expand(given), std::back_inserter(inputs));
-    checkAll(std::move(inputs));
+    checkAll(std::move(inputs), settings.check);
     for (const std::vector<std::string> &round : deferred)
-      checkAll(neverLoaded(round));
+      checkAll(neverLoaded(round), settings.check);
     // A file whose `include` was never reached, as under an `if`, would otherwise pass unchecked.
     // After a stop the run has failed already, and alone such files would only add noise.
     if (std::ranges::none_of(tally.total().inputs,
                              [](const Input &input) { return input.stopped.has_value(); }))
-      checkAll(neverLoaded(included));
+      checkAll(neverLoaded(included), settings.check);
+    // Whoever names a package has not asked for what its examples and benchmarks write.
+    CheckOptions undoing = settings.check;
+    undoing.keepWrites = false;
     if (settings.check.kernels.empty())
-      checkAll(neverLoaded(besideTests));
+      checkAll(neverLoaded(besideTests), undoing);
     for (const Report &part : tally.settleUnreached())
       deliver(part);
     deliver(tally.addUnusedIgnores());
@@ -81,7 +84,7 @@ private:
     return files;
   }
 
-  void checkAll(std::vector<std::string> inputs) {
+  void checkAll(std::vector<std::string> inputs, const CheckOptions &options) {
     std::erase_if(inputs,
                   [&](const std::string &in) { return !checked.insert(realPath(in)).second; });
     const unsigned jobs =
@@ -95,14 +98,12 @@ private:
     const llvm::scope_exit abandon([&] { abandoned = true; });
     std::vector<std::shared_future<Report>> results;
     for (std::size_t index = 0; parallel && index < inputs.size(); ++index)
-      results.push_back(pool.async([&, index] {
-        return abandoned ? Report() : hooks.check(inputs[index], settings.check);
-      }));
+      results.push_back(pool.async(
+          [&, index] { return abandoned ? Report() : hooks.check(inputs[index], options); }));
     for (std::size_t index = 0; index < inputs.size(); ++index) {
       if (hooks.onProgress)
         hooks.onProgress(index, inputs.size(), inputs[index]);
-      deliver(
-          tally.add(parallel ? results[index].get() : hooks.check(inputs[index], settings.check)));
+      deliver(tally.add(parallel ? results[index].get() : hooks.check(inputs[index], options)));
     }
   }
 

@@ -28,12 +28,13 @@ void checkExtent(const DeviceKernel::Extent &extent, CUdevice_attribute first,
 
 bool isKernelFault(CUresult result) {
   return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_ASSERT ||
-         result == CUDA_ERROR_LAUNCH_TIMEOUT ||
          (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
 /// A fault surfaces in whichever call comes after it.
 void requireRunning(CUresult result) {
+  if (result == CUDA_ERROR_LAUNCH_TIMEOUT)
+    throw KernelTimeout("the system's watchdog ended the kernel, because it ran too long");
   if (isKernelFault(result))
     throw KernelFault(describe(result));
   require(result, "run the kernel");

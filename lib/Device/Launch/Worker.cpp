@@ -70,6 +70,9 @@ public:
     try {
       execute(parseBundle(request), execution);
       execution.ending = Execution::Ending::Finished;
+    } catch (const KernelTimeout &timeout) {
+      execution.ending = Execution::Ending::TimedOut;
+      execution.message = timeout.what();
     } catch (const KernelFault &fault) {
       execution.ending = Execution::Ending::Faulted;
       execution.message = fault.what();

@@ -10,10 +10,25 @@
 #include <llvm/Support/Program.h>
 
 namespace kernlens {
+namespace {
+
+/// The program behind one of juliaup's channels, such as "+lts".
+std::string juliaOfChannel(const std::string &channel) {
+  Process launcher({.command = {findJulia("julia").path, channel, "--startup-file=no", "-e",
+                                "print('\\n', joinpath(Sys.BINDIR, Base.julia_exename()))"}});
+  if (!launcher.wait(Deadline::in(60)) || !launcher.succeeded())
+    throw Error("`julia " + channel + "` does not start; `juliaup add " + channel.substr(1) +
+                "` installs it");
+  return launcher.output().substr(launcher.output().rfind('\n') + 1);
+}
+
+} // namespace
 
 Julia findJulia(const std::string &requested) {
   std::string name =
       requested.empty() ? environmentVariable("KERNLENS_JULIA").value_or("") : requested;
+  if (name.starts_with('+'))
+    name = juliaOfChannel(name);
   const auto found = llvm::sys::findProgramByName(name.empty() ? "julia" : name);
   if (!found || !llvm::sys::fs::can_execute(*found))
     throw Error((name.empty() ? "there is no `julia` on PATH" : "there is no Julia at " + name) +

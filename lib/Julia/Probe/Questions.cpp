@@ -81,7 +81,11 @@ std::vector<std::string> runAsTests(Probe &probe, const std::string &folder, con
   return *probe.ask(words).body;
 }
 
-bool expectsFailure(Probe &probe) { return *probe.ask({"expects_failure"}).body; }
+bool expectsFailure(Probe &probe, bool onGpu) {
+  return *probe.ask({"expects_failure", onGpu ? "gpu" : "host"}).body;
+}
+
+std::vector<std::string> cpuKernels(Probe &probe) { return *probe.ask({"cpu_kernels"}).body; }
 
 std::string syntaxTree(Probe &probe, const std::string &source) {
   return probe.ask({"syntax", source}).payload;

@@ -73,8 +73,10 @@ TestEnvironment testEnvironment(Probe &probe, const std::string &folder,
 /// and arguments that were set to choose the tests for a GPU.
 std::vector<std::string> runAsTests(Probe &probe, const std::string &folder,
                                     const std::vector<std::string> &leftOut);
-/// Whether a test is running that is meant to fail.
-bool expectsFailure(Probe &probe);
+/// Whether a test is running that is meant to fail, and if `onGpu`, in a way that a kernel can.
+bool expectsFailure(Probe &probe, bool onGpu);
+/// The names of the kernels that the project's KernelAbstractions has run on `CPU()`.
+std::vector<std::string> cpuKernels(Probe &probe);
 
 /// Readies the project runtime. `crashing` are the signatures of the kernels that the project's
 /// compiler must not be given.

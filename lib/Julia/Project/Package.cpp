@@ -11,10 +11,19 @@ namespace fs = std::filesystem;
 namespace kernlens {
 namespace {
 
+/// For any Julia.
+bool hasManifest(const fs::path &folder) {
+  std::error_code unreadable;
+  return manifestIn(folder, "") ||
+         std::ranges::any_of(fs::directory_iterator(folder, unreadable), [](const fs::path &file) {
+           return file.filename().string().starts_with("Manifest-v") && file.extension() == ".toml";
+         });
+}
+
 /// Such a project only lists what `Pkg.test` adds to the package's own.
 bool isUnresolvedTestProject(const fs::path &folder) {
   return folder.filename() == "test" && projectFileIn(folder.parent_path()) &&
-         !manifestIn(folder, "");
+         !hasManifest(folder) && !workspaceOf(folder);
 }
 
 void addDependencies(Package &package, const toml::table &project) {
@@ -69,7 +78,7 @@ std::optional<Package> packageTestedBy(const fs::path &script) {
     if (folder.filename() == "test")
       if (std::optional<Package> package = readPackage(folder.parent_path()))
         return package;
-    if (manifestIn(folder, ""))
+    if (hasManifest(folder))
       break;
   }
   return std::nullopt;

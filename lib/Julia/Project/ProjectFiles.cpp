@@ -24,10 +24,34 @@ std::optional<fs::path> projectFileIn(const fs::path &folder) {
   return fileNamed(folder, "Project.toml");
 }
 
+std::optional<fs::path> workspaceOf(const fs::path &folder) {
+  const fs::path member = fs::weakly_canonical(folder / "");
+  for (fs::path above = fs::absolute(folder / "").lexically_normal().parent_path();
+       above.has_relative_path();) {
+    above = above.parent_path();
+    const std::optional<fs::path> file = projectFileIn(above);
+    const toml::table project = file ? readToml(*file) : toml::table();
+    for (const std::string &listed : namesIn(project["workspace"]["projects"]))
+      if (fs::weakly_canonical(above / listed / "") == member)
+        return above;
+  }
+  return std::nullopt;
+}
+
 std::optional<fs::path> manifestIn(const fs::path &folder, const std::string &julia) {
+  if (const std::optional<fs::path> file = projectFileIn(folder))
+    if (const auto named = readToml(*file)["manifest"].value<std::string>();
+        named && fs::exists(folder / *named))
+      return (folder / *named).lexically_normal();
   const std::string minor = releaseOf(julia).value_or(Release()).getAsString();
   const auto versioned = fileNamed(folder, formatted("Manifest-v{}.toml", minor));
   return versioned ? versioned : fileNamed(folder, "Manifest.toml");
+}
+
+std::optional<fs::path> manifestOf(const fs::path &folder, const std::string &julia) {
+  const std::optional<fs::path> root =
+      releaseOf(julia) >= Release(1, 12) ? workspaceOf(folder) : std::nullopt;
+  return root ? manifestOf(*root, julia) : manifestIn(folder, julia);
 }
 
 toml::table readToml(const fs::path &file) {

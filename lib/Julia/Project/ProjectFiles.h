@@ -15,6 +15,13 @@ std::optional<std::filesystem::path> projectFileIn(const std::filesystem::path &
 std::optional<std::filesystem::path> manifestIn(const std::filesystem::path &folder,
                                                 const std::string &julia);
 
+/// That of a project's workspace, if this Julia knows workspaces, and otherwise its own.
+std::optional<std::filesystem::path> manifestOf(const std::filesystem::path &folder,
+                                                const std::string &julia);
+
+/// The folder of the project that lists this one in its `[workspace]`.
+std::optional<std::filesystem::path> workspaceOf(const std::filesystem::path &folder);
+
 /// Throws Error, with a location, for a file that is not TOML.
 toml::table readToml(const std::filesystem::path &file);
 

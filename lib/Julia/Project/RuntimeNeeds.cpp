@@ -1,15 +1,14 @@
 #include "kernlens/Project/RuntimeNeeds.h"
 
 #include "Dependencies.h"
+#include "Environments.h"
 #include "Julia/Runtimes/Runtimes.h"
 #include "ProjectFiles.h"
 #include "kernlens/Project/Package.h"
-#include "kernlens/Support/Installation.h"
 #include "kernlens/Support/Paths.h"
 #include "kernlens/Support/ScriptOutline.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace fs = std::filesystem;
 
@@ -23,16 +22,6 @@ bool hasStandIn(const std::string &name) { return builtinRuntime.sourceOf(name).
 
 } // namespace
 
-bool isInDepot(const std::string &package) {
-  const fs::path standard = fs::path(environmentVariable("HOME").value_or("")) / ".julia";
-  const std::string depots = environmentVariable("JULIA_DEPOT_PATH").value_or("");
-  return llvm::any_of(llvm::split(depots, ':'), [&](llvm::StringRef entry) {
-    std::error_code unreadable;
-    return fs::exists((entry.empty() ? standard : fs::path(entry.str())) / "packages" / package,
-                      unreadable);
-  });
-}
-
 std::vector<std::string> dependenciesOf(const fs::path &folder) {
   const toml::table project = readToml(folder / "Project.toml");
   return namesIn(project["deps"]);
@@ -42,7 +31,7 @@ Manifest::Manifest(const std::string &project, const std::string &julia) {
   if (project.empty())
     return;
   const fs::path folder = projectFolder(project);
-  const std::optional<fs::path> file = manifestIn(folder, julia);
+  const std::optional<fs::path> file = manifestOf(folder, julia);
   if (!file)
     return;
   // The project may itself be a package, which a manifest need not list.

@@ -10,7 +10,8 @@ std::string renderText(const Report &report, const RenderOptions &options);
 std::string renderJson(const Report &report);
 std::string renderJsonLines(const Report &report);
 std::string renderShort(const Report &report);
-std::string renderSarif(const Report &report);
+/// `folder` is as in RenderOptions.
+std::string renderSarif(const Report &report, const std::string &folder);
 std::string renderGithub(const Report &report);
 
 /// A trace's numbered lines, each after `indent`.

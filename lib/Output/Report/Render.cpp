@@ -77,7 +77,7 @@ std::string render(const Report &report, const RenderOptions &options) {
   case Format::Json:
     return renderJson(report);
   case Format::Sarif:
-    return renderSarif(report);
+    return renderSarif(report, options.folder);
   case Format::JsonLines:
     return renderJsonLines(report);
   case Format::Short:

@@ -35,6 +35,19 @@ Json message(std::string_view text) {
 
 Json artifact(const std::string &path) { return {{"uri", uriOf(path)}}; }
 
+/// Makes the relative paths under `part` start at the repository's root, as code scanning takes
+/// them.
+void rebase(Json &part, const std::string &folder) {
+  if (part.contains("uri") && !part["uri"].get<std::string>().starts_with("file:")) {
+    const std::filesystem::path path = uriOf(folder) + "/" + part["uri"].get<std::string>();
+    part["uri"] = path.lexically_normal().string();
+    part["uriBaseId"] = "%SRCROOT%";
+  } else if (part.is_structured()) {
+    for (Json &inner : part)
+      rebase(inner, folder);
+  }
+}
+
 Json region(int line, int column, int endLine, int endColumn) {
   return {
       {"startLine", line}, {"startColumn", column}, {"endLine", endLine}, {"endColumn", endColumn}};
@@ -113,8 +126,7 @@ Json results(const Report &report, FilePlaces &inFile) {
                    {"locations", locations(inFile(at))}};
     if (const Rule *rule = findRule(found.rule))
       result["ruleIndex"] = rule - allRules().data();
-    result["partialFingerprints"]["primaryLocationLineHash"] =
-        formatted("{}:{}", hash, ++occurrences[hash]);
+    result["partialFingerprints"]["kernlens/v1"] = formatted("{}:{}", hash, ++occurrences[hash]);
     if (!found.trace.empty())
       result["codeFlows"] = codeFlows(found, inFile);
     for (const Fix &offered : found.fixes)
@@ -141,15 +153,17 @@ Json invocation(const Report &report, FilePlaces &inFile) {
 
 } // namespace
 
-std::string renderSarif(const Report &report) {
+std::string renderSarif(const Report &report, const std::string &folder) {
   Json driver = {{"name", "kernlens"}, {"version", version()}, {"semanticVersion", version()}};
   for (const Rule &rule : allRules())
     driver["rules"].push_back(descriptor(rule));
   FilePlaces inFile(report.sources);
-  const Json run = {{"tool", {{"driver", driver}}},
-                    {"columnKind", "unicodeCodePoints"},
-                    {"invocations", Json::array({invocation(report, inFile)})},
-                    {"results", results(report, inFile)}};
+  Json run = {{"tool", {{"driver", driver}}},
+              {"columnKind", "unicodeCodePoints"},
+              {"invocations", Json::array({invocation(report, inFile)})},
+              {"results", results(report, inFile)}};
+  if (!folder.empty())
+    rebase(run, folder);
   return jsonText({{"$schema", schemaUri}, {"version", "2.1.0"}, {"runs", Json::array({run})}});
 }
 

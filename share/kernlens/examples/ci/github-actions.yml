@@ -35,7 +35,7 @@ jobs:
       # For annotations without code scanning, use --format github and drop the last step.
       - name: Check the kernels
         run: kernlens check . --format sarif > kernlens.sarif
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() && hashFiles('kernlens.sarif') != '' }}
         with:
           sarif_file: kernlens.sarif

@@ -375,3 +375,27 @@ TEST_CASE("paths tell the user's code from the libraries'") {
   CHECK(originOf("~/code/CUDA.jl/src/array.jl") == Origin::GpuStack);
   CHECK(originOf("./none") == Origin::Nowhere);
 }
+
+TEST_CASE("the newest wordings of GPUCompiler and CUDA.jl give their causes") {
+  CHECK(verdicts(logNamed("newest-allocation")) == "allocation tally.jl:4");
+  CHECK(verdicts(logNamed("newest-nonconst-global")) == "nonconst-global cool.jl:6");
+  CHECK(contains(verdicts(logNamed("newest-summarised")), "try-catch titrate.jl:14"));
+  const std::string thrown = logNamed("newest-host-reports-exception");
+  CHECK(verdicts(thrown) == "out-of-bounds lag.jl:6");
+  CHECK(contains(wording(replaced(replaced(thrown, "BoundsError", "DomainError"),
+                                  "throw_boundserror", "root")),
+                 "thread (101, 1, 1) in block (4, 1, 1) threw `DomainError`: Out-of-bounds"));
+  CHECK(contains(wording(replaced(logNamed("newest-allocation"), "(Vector{Int32})", "(Core.Box)")),
+                 "allocates"));
+}
+
+TEST_CASE("a type as an argument, and the watchdog, get their own advice") {
+  CHECK(contains(wording("ERROR: GPU compilation of MethodInstance for k(::Type{Vector}) failed\n"
+                         "KernelError: passing a non-singleton type argument\n\n"
+                         "Argument 2 to your kernel function is the type Vector, which\n"
+                         "cannot be passed\n"),
+                 "pass `Val(Vector)`"));
+  CHECK(verdicts("ERROR: CUDA error: the launch timed out and was terminated (code 702, "
+                 "ERROR_LAUNCH_TIMEOUT)\n")
+            .starts_with("device-fault"));
+}

@@ -56,7 +56,8 @@ TEST_CASE("a package's tests get their budget again at each new kernel, and litt
   CHECK_FALSE(budget.plan(small, false));
   budget.renew();
   CHECK(budget.plan(small, false));
-  CHECK(budget.leaves({.seconds = 1, .iterations = 100, .remaining = 100}));
+  CHECK(budget.leaves({.seconds = 1, .iterations = 100, .remaining = 10000}));
+  CHECK_FALSE(budget.leaves({.seconds = 1, .iterations = 100, .remaining = 100}));
   CHECK_FALSE(budget.leaves({.seconds = 1, .iterations = 1, .remaining = 3}));
 }
 

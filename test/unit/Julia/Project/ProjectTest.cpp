@@ -81,6 +81,21 @@ TEST_CASE("the real CUDA.jl is needed by what is built on it or extends it") {
   CHECK_FALSE(manifest.buildsOnStandIn("StaticArrays"));
 }
 
+TEST_CASE("a member of a workspace has its root's manifest, and a project may name one") {
+  const Folder folder;
+  folder.write("Project.toml", "[workspace]\nprojects = [\"test\", \"apps/viewer\"]");
+  folder.write("Manifest.toml", manifestText);
+  for (const char *member : {"test", "apps/viewer"}) {
+    const std::string file = folder.write(std::string(member) + "/Project.toml", "");
+    CHECK(nearestProject(file) == folder.path() / member);
+    CHECK(Manifest(file, "1.12.5").hasCuda());
+    CHECK_FALSE(Manifest(file, "1.10.4").hasCuda());
+  }
+  CHECK_FALSE(Manifest(folder.write("docs/Project.toml", ""), "1.12.5").hasCuda());
+  CHECK(Manifest(folder.write("docs/Project.toml", "manifest = \"../Manifest.toml\""), "1.10.4")
+            .hasCuda());
+}
+
 TEST_CASE("a manifest that is not TOML is an error") {
   const Folder folder;
   folder.write("Manifest.toml", "<<<<<<< HEAD\n");

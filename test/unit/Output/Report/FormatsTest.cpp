@@ -103,6 +103,16 @@ TEST_CASE("SARIF holds the rule, region, code flow and fix") {
                Format::Sarif)["runs"][0]["invocations"][0]["executionSuccessful"] == false);
 }
 
+TEST_CASE(
+    "SARIF's paths start at the repository's root, and its fingerprint has a key of its own") {
+  const json sarif =
+      json::parse(render(samples::heat(), {.format = Format::Sarif, .folder = "gpu/a b"}));
+  const json &result = sarif["runs"][0]["results"][0];
+  CHECK(result["locations"][0]["physicalLocation"]["artifactLocation"] ==
+        R"({"uri": "gpu/a%20b/heat.jl", "uriBaseId": "%SRCROOT%"})"_json);
+  CHECK(result["partialFingerprints"].begin().key() == "kernlens/v1");
+}
+
 TEST_CASE("SARIF fingerprints survive a move, and differ between equal findings") {
   const auto hash = [](const Report &report, int index) {
     return parsed(report, Format::Sarif)["runs"][0]["results"][index]["partialFingerprints"];

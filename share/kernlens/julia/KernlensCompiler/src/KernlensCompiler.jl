@@ -9,11 +9,7 @@ module KernlensCompiler
 
 using Core: CodeInfo, CodeInstance, MethodInstance
 
-const CC = Core.Compiler
-
-"From Julia 1.11, code instances hang off their method instance and are told apart by an owner."
-const INTEGRATED_CACHE = VERSION >= v"1.11"
-
+include("internals.jl")
 include("methodtable.jl")
 include("interpreter.jl")
 include("recording.jl")

@@ -24,7 +24,7 @@ function codegen_params(extra::NamedTuple)
                               safepoint_on_entry=false, gcstack_arg=false, extra...)
 end
 
-@static if VERSION >= v"1.12"
+@static if TAKES_SOURCES
     # Each function is inferred once more on its own, as GPUCompiler does: callees that were cached
     # meanwhile can make the second result more precise than the first.
     function reachable_sources(interp::Interpreter, mi::MethodInstance)
@@ -62,23 +62,34 @@ end
         return native, sources
     end
 
-    function object_globals(native::Handle)
-        count = Ref{Csize_t}(0)
-        @ccall jl_get_llvm_gvs(native::Handle, count::Ptr{Csize_t}, C_NULL::Handle)::Cvoid
-        objects, globals = Vector{Handle}(undef, count[]), Vector{Handle}(undef, count[])
-        @ccall jl_get_llvm_gvs(native::Handle, count::Ptr{Csize_t}, objects::Ptr{Handle})::Cvoid
-        @ccall jl_get_llvm_gvs_globals(native::Handle, count::Ptr{Csize_t},
-                                       globals::Ptr{Handle})::Cvoid
-        return [Pair{String,Any}(value_name(variable), unsafe_pointer_to_objref(object))
-                for (variable, object) in zip(globals, objects)]
+    "A list of Julia's about generated code, by the name of the function that gives it."
+    function listed(native::Handle, getter::Symbol)
+        count, list = Ref{Csize_t}(0), Handle[]
+        address = Libc.Libdl.dlsym(unsafe_load(cglobal(:jl_libjulia_handle, Handle)), getter)
+        @ccall $address(native::Handle, count::Ptr{Csize_t}, C_NULL::Handle)::Cvoid
+        @ccall $address(native::Handle, count::Ptr{Csize_t}, resize!(list, count[])::Ptr{Handle})::Cvoid
+        return list
+    end
+
+    function object_globals(native::Handle, mod::Handle)
+        bound = @static if has_symbol(:jl_get_llvm_gv_inits) # Julia 1.13
+            zip(listed(native, :jl_get_llvm_gvs), listed(native, :jl_get_llvm_gv_inits))
+        elseif has_symbol(:jl_get_llvm_gvs_globals)
+            zip(listed(native, :jl_get_llvm_gvs_globals), listed(native, :jl_get_llvm_gvs))
+        else # The first releases of 1.12 list the objects alone.
+            objects = Set(listed(native, :jl_get_llvm_gvs))
+            filter(entry::Pair -> entry.second in objects, initial_addresses(mod))
+        end
+        return Pair{String,Any}[value_name(variable) => unsafe_pointer_to_objref(object)
+                                for (variable, object) in bound]
     end
 else
-    "The cache that code generation is reading, and what it has asked for."
-    const GENERATING = Ref{Tuple{Cache,Sources}}()
+    "The interpreter whose code is being generated, and what has been asked of it."
+    const GENERATING = Ref{Union{Nothing,Tuple{Interpreter,Sources}}}(nothing)
 
     function lookup_code(mi::MethodInstance, ::UInt, ::UInt)
-        cache, sources = GENERATING[]
-        code = get(cache.code, mi, nothing)
+        interp, sources = something(GENERATING[])
+        code = cached_code(interp, mi)
         code !== nothing && code.inferred isa CodeInfo || return nothing
         any(entry -> entry.first === code, sources) || push!(sources, code => code.inferred)
         return code
@@ -86,7 +97,7 @@ else
 
     function generate(interp::Interpreter, mi::MethodInstance)
         sources = Sources()
-        GENERATING[] = (interp.cache, sources)
+        GENERATING[] = (interp, sources)
         lookup = @cfunction(lookup_code, Any, (Any, UInt, UInt))
         params = Ref(codegen_params((; lookup)))
         keep_names = 1
@@ -96,7 +107,7 @@ else
         return native, sources
     end
 
-    object_globals(::Handle) = Pair{String,Any}[]
+    object_globals(::Handle, ::Handle) = Pair{String,Any}[]
 end
 
 "The name of the function with the specialised signature, or else of the generic one."
@@ -120,7 +131,7 @@ function emit(interp::Interpreter, mi::MethodInstance)
     end
     !isempty(functions) && functions[1].code.def === mi || error("Julia generated no code for it")
     mod = unwrap_module(@ccall jl_get_llvm_module(native::Handle)::Handle)
-    emitted = Emitted(bitcode(mod), functions, object_globals(native))
+    emitted = Emitted(bitcode(mod), functions, object_globals(native, mod))
     dispose(mod)
     return emitted
 end

@@ -54,8 +54,8 @@ function Interpreter(overlay::Core.MethodTable, cache::Cache; world::UInt=Base.g
                      always_inline::Bool=false, @nospecialize(lookup::Any=nothing),
                      @nospecialize(checked::Any=nothing))
     table = CC.CachedMethodTable(DeviceTable(CC.OverlayMethodTable(world, overlay), lookup))
-    inference = @static VERSION >= v"1.12" ? CC.InferenceParams() :
-                        CC.InferenceParams(; unoptimize_throw_blocks=false)
+    inference = @static hasfield(CC.InferenceParams, :unoptimize_throw_blocks) ?
+                        CC.InferenceParams(; unoptimize_throw_blocks=false) : CC.InferenceParams()
     optimization = !always_inline ? CC.OptimizationParams() :
                    CC.OptimizationParams(; inline_cost_threshold=Int(CC.MAX_INLINE_COST))
     return Interpreter(world, table, cache, CC.InferenceResult[], inference, optimization, checked)
@@ -77,7 +77,7 @@ function with_bounds_checks(@nospecialize(node::Any))
     return Expr(node.head, Any[with_bounds_checks(argument) for argument in node.args]...)
 end
 
-const CacheMode = VERSION >= v"1.11" ? UInt8 : Symbol
+const CacheMode = isdefined(CC, :CACHE_MODE_GLOBAL) ? UInt8 : Symbol
 
 function CC.InferenceState(result::CC.InferenceResult, source::CodeInfo, mode::CacheMode,
                            interp::Interpreter)
@@ -123,6 +123,8 @@ else
     (cache::Cache)(::MethodInstance, ::UInt32) = empty!(cache.code)
 end
 
+cached_code(interp::Interpreter, mi::MethodInstance) = CC.get(CC.code_cache(interp), mi, nothing)
+
 "The specialisation that a call with exactly these types runs, or `nothing` if there is none."
 function method_instance(@nospecialize(signature::Type), world::UInt)
     match, _ = CC._findsup(signature, nothing, world)
@@ -132,11 +134,11 @@ end
 
 "Infer a specialisation, and return its frame, or `nothing` if it has no source."
 function infer(interp::Interpreter, mi::MethodInstance)
-    @static if VERSION >= v"1.12"
+    @static if TAKES_SOURCES
         CC.typeinf_ext(interp, mi, CC.SOURCE_MODE_NOT_REQUIRED)
     else
         source = CC.typeinf_ext_toplevel(interp, mi)
-        code = get(interp.cache.code, mi, nothing)
+        code = cached_code(interp, mi)
         # Code generation needs the source even of a function that only returns a constant.
         code === nothing || code.inferred isa CodeInfo || (@atomic code.inferred = source)
     end

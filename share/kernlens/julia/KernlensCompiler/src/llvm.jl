@@ -4,8 +4,9 @@ const LIBLLVM = String(Base.libllvm_path())
 const Handle = Ptr{Cvoid}
 
 const TRIPLE = "nvptx64-nvidia-cuda"
-# Structs must have the host's layout, where Int128 is 16-byte aligned from Julia 1.12.
-const DATA_LAYOUT = "e-p:64:64:64-i64:64:64-$(VERSION >= v"1.12" ? "i128:128:128-" : "")" *
+# Structs must have the host's layout, where Int128 may be 16-byte aligned.
+const WIDE_INTEGERS = Base.datatype_alignment(Int128) == 16 ? "i128:128:128-" : ""
+const DATA_LAYOUT = "e-p:64:64:64-i64:64:64-$WIDE_INTEGERS" *
                     "v16:16:16-v32:32:32-n16:32:64-ni:10:11:12:13"
 
 function add_module_flag(context::Handle, mod::Handle, name::String, value::Int)
@@ -21,7 +22,7 @@ end
 function new_module()
     shared = @ccall LIBLLVM.LLVMOrcCreateNewThreadSafeContext()::Handle
     context = @ccall LIBLLVM.LLVMOrcThreadSafeContextGetContext(shared::Handle)::Handle
-    @static if VERSION < v"1.11"
+    @static if Base.libllvm_version < v"17"
         @ccall LIBLLVM.LLVMContextSetOpaquePointers(context::Handle, 0::Cint)::Cvoid
     end
     mod = @ccall LIBLLVM.LLVMModuleCreateWithNameInContext("kernel"::Cstring,
@@ -51,6 +52,22 @@ function value_name(value::Handle)
     size = Ref{Csize_t}(0)
     name = @ccall LIBLLVM.LLVMGetValueName2(value::Handle, size::Ptr{Csize_t})::Ptr{UInt8}
     return unsafe_string(name, size[])
+end
+
+"The globals of `mod` that start with an integer, or with one that is cast to a pointer."
+function initial_addresses(mod::Handle)
+    found = Pair{Handle,Handle}[]
+    variable = @ccall LIBLLVM.LLVMGetFirstGlobal(mod::Handle)::Handle
+    while variable != C_NULL
+        value = @ccall LIBLLVM.LLVMGetInitializer(variable::Handle)::Handle
+        while @ccall(LIBLLVM.LLVMIsAConstantExpr(value::Handle)::Handle) != C_NULL
+            value = @ccall LIBLLVM.LLVMGetOperand(value::Handle, 0::Cuint)::Handle
+        end
+        @ccall(LIBLLVM.LLVMIsAConstantInt(value::Handle)::Handle) == C_NULL ||
+            push!(found, variable => Handle(@ccall LIBLLVM.LLVMConstIntGetZExtValue(value::Handle)::UInt))
+        variable = @ccall LIBLLVM.LLVMGetNextGlobal(variable::Handle)::Handle
+    end
+    return found
 end
 
 function bitcode(mod::Handle)

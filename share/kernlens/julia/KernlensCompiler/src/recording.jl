@@ -40,15 +40,11 @@ function record_frame(interp::Interpreter, state::CC.InferenceState)
     return nothing
 end
 
-@static if VERSION >= v"1.12"
-    function CC.finishinfer!(state::CC.InferenceState, interp::Interpreter, cycle::Int)
+# Each release has added an argument.
+let usual = only(methods(getglobal(CC, FINISH), Tuple{CC.InferenceState,Interpreter,Vararg{Any}}))
+    rest = [:($(Symbol(:argument, index))::$T) for (index, T) in enumerate(fieldtypes(usual.sig)[4:end])]
+    @eval function CC.$FINISH(state::CC.InferenceState, interp::Interpreter, $(rest...))
         record_frame(interp, state)
-        @invoke CC.finishinfer!(state::CC.InferenceState, interp::CC.AbstractInterpreter,
-                                cycle::Int)
-    end
-else
-    function CC.finish(state::CC.InferenceState, interp::Interpreter)
-        record_frame(interp, state)
-        @invoke CC.finish(state::CC.InferenceState, interp::CC.AbstractInterpreter)
+        @invoke CC.$FINISH(state::CC.InferenceState, interp::CC.AbstractInterpreter, $(rest...))
     end
 end

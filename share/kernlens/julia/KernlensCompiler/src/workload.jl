@@ -19,7 +19,7 @@ where that is reached only by dynamic dispatch. Otherwise do nothing.
 """
 function precompile_workload(@nospecialize(work::Function))
     precompiling() && Base.JLOptions().use_compiled_modules != 0 || return nothing
-    @static if VERSION >= v"1.12"
+    @static if has_symbol(:jl_tag_newly_inferred_enable)
         ccall(:jl_tag_newly_inferred_enable, Cvoid, ())
         Base.invokelatest(work)
         ccall(:jl_tag_newly_inferred_disable, Cvoid, ())
@@ -27,11 +27,12 @@ function precompile_workload(@nospecialize(work::Function))
     else
         Base.invokelatest(work)
         # Compiling the filter adds to the list that it filters, so it runs on a copy first.
-        for inferred in (copy(CC.newly_inferred), CC.newly_inferred)
+        list = (isdefined(CC, :newly_inferred) ? CC : Base).newly_inferred
+        for inferred in (copy(list), list)
             foreach(code -> (@atomic code.def.precompiled = true), filter!(is_host_code, inferred))
         end
-        GENERATING[] = (Cache(), Sources())
     end
+    @static TAKES_SOURCES || (GENERATING[] = nothing)
     for cache in WORKLOAD_CACHES, table in fieldnames(Cache)
         empty!(getfield(cache, table))
     end
@@ -84,14 +85,25 @@ end
 
 end
 
-precompile_workload() do
-    for signature in (Tuple{typeof(Samples.stable),Vector{Float32},Tuple{Int,Float32},Int},
-                      Tuple{typeof(Samples.unstable),Vector{Float32},Int})
+"Compile the samples, and refuse a Julia on which what verdicts rest on does not come out."
+function test_self()
+    for (kernel, types) in (Samples.stable => (Tuple{Int,Float32}, Int), Samples.unstable => (Int,))
         interp = Interpreter(Samples.TABLE, Cache())
+        signature = Tuple{typeof(kernel),Vector{Float32},types...}
         mi = method_instance(signature, interp.world)
         method_matches(signature, interp.table.table)
-        infer(interp, mi)
-        emit(interp, mi)
+        infer(interp, mi) === nothing && unfit("its inference cannot be watched")
+        emitted = emit(interp, mi)
+        mentions(symbol::String) = contains(String(copy(emitted.bitcode)), symbol)
+        mentions("lane") || kernel !== Samples.stable || unfit("it ignores a device's methods")
+        mentions("apply_generic") || kernel === Samples.stable || unfit("its IR hides a dynamic call")
+        TAKES_SOURCES && isempty(emitted.globals) && kernel !== Samples.stable &&
+            unfit("it does not say which objects its IR refers to")
     end
+    return nothing
+end
+
+precompile_workload() do
+    test_self()
     with_bounds_checks(Core.GotoIfNot(Expr(:call, :!, Expr(:boundscheck)), 1))
 end

@@ -64,7 +64,7 @@ function generator_failure(instance::MethodInstance, world::UInt)
     isdefined(instance.def, :generator) || return nothing
     CC.may_invoke_generator(instance) || return nothing
     try
-        @static if VERSION >= v"1.12"
+        @static if KernlensCompiler.TAKES_SOURCES
             ccall(:jl_code_for_staged, Any, (Any, UInt, Ptr{Cvoid}), instance, world, C_NULL)
         else
             ccall(:jl_code_for_staged, Any, (Any, UInt), instance, world)

@@ -90,7 +90,7 @@ function classify(reader::Reader, @nospecialize(node::Any), index::Int)
         return :return, returned, @object()
     end
     node isa Core.NewvarNode && return :other, Any[node.slot], @object(callee = :newvar)
-    @static if VERSION >= v"1.11"
+    @static if isdefined(Core, :EnterNode)
         node isa Core.EnterNode && return :try, Any[], @object(target = node.catch_dest - 1)
     end
     if !(node isa Expr) || node.head === :static_parameter
@@ -110,7 +110,7 @@ end
 
 "A statement's line, followed by its lines in the macros that produced it."
 function statement_lines(reader::Reader, index::Int)
-    nodes = @static if VERSION >= v"1.12"
+    nodes = @static if hasfield(CodeInfo, :debuginfo)
         Base.IRShow.buildLineInfoNode(reader.source.debuginfo, reader.frame.instance, index)
     else
         scopes, entry = Core.LineInfoNode[], reader.source.codelocs[index]

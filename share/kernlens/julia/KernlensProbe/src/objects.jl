@@ -76,7 +76,7 @@ function mentioned_objects(emitted::Emitted)
 end
 
 function describe_objects(emitted::Emitted)
-    @static if VERSION >= v"1.12"
+    @static if KernlensCompiler.TAKES_SOURCES
         named = collect_any(emitted.globals) do entry::Pair{String,Any}
             describe_object(entry.second, entry.first)
         end

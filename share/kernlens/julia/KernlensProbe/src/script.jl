@@ -150,7 +150,7 @@ end
 
 "Whether the script has marked a function with `@main`, which Julia calls from version 1.11."
 function has_entry_point()
-    VERSION >= v"1.11" || return false
+    isdefined(Base, :should_use_main_entrypoint) || return false
     return Base.invokelatest(Base.should_use_main_entrypoint)::Bool
 end
 
@@ -236,7 +236,8 @@ function answer(::Val{:syntax}, ::Session, words::Vector{String})
     return Message(nothing, Vector{UInt8}(syntax_tree(words[1])))
 end
 
-answer(::Val{:expects_failure}, session::Session, ::Vector{String}) = expects_failure(session.suite)
+answer(::Val{:expects_failure}, session::Session, words::Vector{String}) =
+    expects_failure(session.suite, words[1] == "gpu")
 
 answer(::Val{:files}, session::Session, ::Vector{String}) = session.files
 

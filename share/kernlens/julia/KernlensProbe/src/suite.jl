@@ -14,8 +14,8 @@ adapted_code(::Suite, ::Module, ex::Expr) = ex
 "Whether a package counts as missing although it may be installed."
 leaves_out(::Suite, package::String) = false
 
-"Whether the code that is running is meant to throw."
-expects_failure(::Suite) = false
+"Whether the code that is running is meant to throw, and if `on_gpu`, what a kernel's fault may."
+expects_failure(::Suite, on_gpu::Bool) = false
 
 "Whether the script goes on with its next top-level statement after one threw for this `Cause`."
 survives(::Suite, cause::Any) = false

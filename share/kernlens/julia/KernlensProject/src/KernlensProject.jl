@@ -22,6 +22,8 @@ struct Stack
     compiler::Module
     llvm::Module
     arrays::Module
+    "What GPUArrays depends on."
+    helpers::Vector{Base.PkgId}
 end
 
 Base.@kwdef mutable struct Project <: Probe.Runtime
@@ -38,6 +40,8 @@ Base.@kwdef mutable struct Project <: Probe.Runtime
     virtual::Bool = false
     "The `CuFunction` of each kernel on that driver, by its id and its limit on threads."
     const functions::Dict{Tuple{Int,Int},Any} = Dict{Tuple{Int,Int},Any}()
+    "The functions of the KernelAbstractions kernels that ran on `CPU()`."
+    const cpu_kernels::Set{Symbol} = Set{Symbol}()
     "What was thrown where the driver called us, and could not pass through it."
     failure::Any = nothing
 end
@@ -49,6 +53,7 @@ include("loading.jl")
 include("compiling.jl")
 include("launches.jl")
 include("kernel_lines.jl")
+include("cpu_kernels.jl")
 include("driver.jl")
 include("virtual_device.jl")
 include("libraries/on_host.jl")

@@ -14,6 +14,10 @@ function compile_unvalidated(compiler::Module, instance::MethodInstance, config:
     return compiler.emit_llvm(job)
 end
 
+"Give a module this named metadata. LLVM's C interface stays the same where LLVM.jl's has not."
+mark(api::Module, ir::Any, name::String) =
+    api.LLVMAddNamedMetadataOperand(ir, name, api.LLVMMDNodeInContext(api.LLVMGetModuleContext(ir), C_NULL, 0))
+
 "The bitcode, the kernel's name in it, and the Julia return type of each function by its name."
 function compiled_ir(stack::Stack, instance::MethodInstance, world::UInt, optimize::Bool)
     (; cuda, compiler, llvm) = stack
@@ -26,9 +30,8 @@ function compiled_ir(stack::Stack, instance::MethodInstance, world::UInt, optimi
                                         for code in values(meta.compiled)
                                         if code.specfunc !== nothing]
         # From 1.18 GPUCompiler brings a back end of its own, whose gaps kernlens does not know.
-        pkgversion(compiler) < v"1.18" || push!(llvm.metadata(ir)["kernlens.separate_back_end"],
-                                                llvm.MDNode([llvm.MDString("NVPTX")]))
-        convert(Vector{UInt8}, ir), llvm.name(meta.entry), return_types
+        pkgversion(compiler) < v"1.18" || mark(llvm.API, ir, "kernlens.separate_back_end")
+        convert(Vector{UInt8}, ir), unsafe_string(llvm.API.LLVMGetValueName(meta.entry)), return_types
     end
 end
 

@@ -8,7 +8,8 @@ function intercept(stack::Stack)
     end
     @eval function $arrays._mapreduce(f::Any, op::Any, source::Base.AbstractArrayOrBroadcasted;
                                       dims::Any, init::Any)
-        init === nothing && check_reduction($stack, f, op, source)
+        # GPUArrays 12 has a type for a missing `init`.
+        init isa $(isdefined(arrays, :_NoInit) ? arrays._NoInit : Nothing) && check_reduction($stack, f, op, source)
         return invoke($arrays._mapreduce, Tuple{Any,Any,Vararg{Any}}, f, op, source; dims, init)
     end
     # From 10.3, GPUArrays marks such a broadcast by its destination's type, and throws later.
@@ -25,14 +26,17 @@ end
 
 "The array operations whose kernels call a user's function, by a word in those kernels' names."
 const OPERATIONS = ("broadcast" => :broadcast, "mapreduce" => :mapreduce, "map_" => :map,
-                    "scan" => :accumulate, "sort" => :sort, "comparator" => :sort)
+                    "scan" => :accumulate, "accumulate" => :accumulate,
+                    "sort" => :sort, "comparator" => :sort)
 
 "The name and origin of a kernel, as `Hooks.Request` has them."
 function identify(stack::Stack, @nospecialize(f::Any), types::Vector{Any})
     name = Probe.value_text(f)
     portable = !isempty(types) && types[1] isa DataType && nameof(types[1]) === :CompilerMetadata
     portable && (name = String(chopprefix(name, "gpu_")))
-    if Base.moduleroot(parentmodule(typeof(f))) in (stack.cuda, stack.arrays)
+    owner = Base.moduleroot(parentmodule(typeof(f)))
+    # From version 12, GPUArrays reduces, scans and sorts with that package's kernels.
+    if owner in (stack.cuda, stack.arrays) || Base.PkgId(owner) in stack.helpers
         for (word, origin) in OPERATIONS
             occursin(word, name) && return String(origin), origin
         end

@@ -25,8 +25,11 @@ end
 "Attach to a loaded package if it is CUDA.jl's, and return why that is impossible, or `nothing`."
 function attach(runtime::Project, package::Base.PkgId)
     haskey(Base.loaded_modules, package) || return nothing
-    package == PORTABLE_PACKAGE && keep_kernel_lines(Base.loaded_modules[package])
-    runtime.virtual && compute_on_host(Base.loaded_modules[package])
+    if package == PORTABLE_PACKAGE
+        keep_kernel_lines(Base.loaded_modules[package])
+        note_cpu_kernels(Base.loaded_modules[package])
+    end
+    runtime.virtual && adapt_to_virtual_driver(Base.loaded_modules[package])
     package in CUDA_PACKAGES || return nothing
     add_libraries(package)
     runtime.stack === nothing || return nothing
@@ -35,7 +38,7 @@ function attach(runtime::Project, package::Base.PkgId)
     version.major in SUPPORTED_MAJORS ||
         return "CUDA.jl $version is not supported; the project runtime needs CUDA.jl 5.x or 6.x"
     try
-        stack = Stack(cuda, cuda.GPUCompiler, cuda.LLVM, cuda.GPUArrays)
+        stack = Stack(cuda, cuda.GPUCompiler, cuda.LLVM, cuda.GPUArrays, dependencies(cuda.GPUArrays))
         cuda.functional() || use_virtual_driver(runtime, stack)
         intercept(stack)
         runtime.stack = stack

@@ -22,7 +22,13 @@ function use_virtual_driver(runtime::Project, stack::Stack)
     isdefined(cuda, :_driver_version) && (cuda._driver_version[] = TOOLKIT_VERSION)
     foreach(name::Symbol -> Probe.disarm(cuda, name, TOOLKIT_VERSION), (:runtime_version, :compiler_version))
     cuda._initialized[] = runtime.virtual = true
-    return compute_on_host(cuda)
+    return adapt_to_virtual_driver(cuda)
+end
+
+function adapt_to_virtual_driver(mod::Module)
+    nameof(mod) in (:CUDA, :CUDATools) &&
+        Probe.disarm(mod, :versioninfo, :(println(get(arguments, 1, stdout), "CUDA on a virtual driver")))
+    return compute_on_host(mod)
 end
 
 "A kernel of the virtual driver's. Its image has no code, so no back end and no `ptxas` runs."
@@ -56,7 +62,10 @@ function Probe.real_exception(runtime::Project, @nospecialize(thrown::Any), back
     end
     names = String[chopprefix(String(frame.func), "unchecked_") for frame in frames]
     call = findfirst(contains(r"^(?:cu|nvml)[a-z]*[A-Z]"), names)
-    return Probe.Uncovered(call === nothing ? "this call of NVIDIA's libraries" : "`$(names[call])`")
+    call === nothing && return Probe.Uncovered("this call of NVIDIA's libraries")
+    # A library fails as its handle is made, which is not the call that the script wanted.
+    library = match(r"^cu([a-z]+?)(?:Dn|Sp|Lt|Xt)?(?:Create|GetProperty|GetVersion)", names[call])
+    return Probe.Uncovered(library === nothing ? "`$(names[call])`" : "this call of cu" * uppercase(library[1]))
 end
 
 "The driver's CUDA_ERROR_NOT_SUPPORTED."

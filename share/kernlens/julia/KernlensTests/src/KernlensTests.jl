@@ -15,15 +15,15 @@ Base.@kwdef mutable struct Tests <: Probe.Suite
     const left_out::Vector{String}
     "The lines of the tests whose failure was reported."
     const failed::Set{LineNumberNode} = Set{LineNumberNode}()
-    "How many tests that are meant to fail are running."
-    expecting::Int = 0
+    "For each running test that is meant to fail, whether a kernel on a GPU could make it so."
+    const expecting::Vector{Bool} = Bool[]
     "How many programs were given a module of their own, and how many of those are running."
     programs::Int = 0
     running::Int = 0
 end
 
 Probe.leaves_out(tests::Tests, package::String) = package in tests.left_out
-Probe.expects_failure(tests::Tests) = tests.expecting > 0
+Probe.expects_failure(tests::Tests, on_gpu::Bool) = on_gpu ? any(tests.expecting) : !isempty(tests.expecting)
 
 include("sources.jl")
 include("resolution.jl")

@@ -16,6 +16,8 @@ end
 section(source::Source, name::String) = get(Table, source.project, name)::Table
 version_of(source::Source) = VersionNumber(get(source.project, "version", "0"))
 is_stdlib(source::Source) = startswith(source.folder, Sys.STDLIB)
+is_in_depot(source::Source) =
+    any(depot::String -> startswith(source.folder, joinpath(depot, "packages", "")), DEPOT_PATH)
 "A package lists a weak dependency among the others too, for the sake of older Julias."
 dependencies(source::Source) =
     filter(entry::Pair -> !haskey(section(source, "weakdeps"), entry.first), section(source, "deps"))
@@ -119,7 +121,8 @@ function choose!(resolution::Resolution, id::PkgId, dependant::Source)
         lacking === nothing || continue
         before = copy(resolution.chosen)
         resolution.chosen[id] = source
-        pin_sources!(resolution, source)
+        # What a registered package has under `[sources]` is for its own development.
+        is_in_depot(source) || pin_sources!(resolution, source)
         for dependency in ids_in(dependencies(source))
             lacking === nothing && (lacking = choose!(resolution, dependency, source))
         end

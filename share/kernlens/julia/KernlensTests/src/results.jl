@@ -11,6 +11,7 @@ struct Recorder <: Test.AbstractTestSet
 end
 
 session() = Probe.Hooks.OBSERVER[]::Session
+runs_tests() = Probe.Hooks.OBSERVER[] isa Session && session().suite isa Tests
 in_probe(code::Function) = Base.invoke_in_world(session().world, code)
 
 Test.finish(set::Recorder) = set
@@ -36,8 +37,7 @@ end
 
 # A `Test.Error` has the exception only as text.
 function Test.do_test(result::Test.Threw, expression::Any)
-    Probe.Hooks.OBSERVER[] isa Session && session().suite isa Tests ||
-        return invoke(Test.do_test, Tuple{Test.ExecutionResult,Any}, result, expression)
+    runs_tests() || return invoke(Test.do_test, Tuple{Test.ExecutionResult,Any}, result, expression)
     return in_probe(() -> report_exception(getfield(result, 2)[end]..., result.source))
 end
 
@@ -70,21 +70,31 @@ end
 
 function Probe.survives(tests::Tests, cause::Any)
     cause.exception isa Union{Probe.EndOfProgram,InterruptException} && return false
+    tests.running > 0 && !isempty(tests.expecting) && throw(Probe.EndOfProgram(1))
     tests.session.passed_over = tests.session.lost_globals = true
     report_failure(cause.line, cause)
     return true
 end
 
-expect_failure(tests::Tests, change::Int) = (tests.expecting += change; nothing)
-
-"Whether `ex` is a test whose code is meant to throw, or known to."
+"Whether `ex` is a test whose code is meant to throw, or known to, or a command that is meant to fail."
 function is_meant_to_fail(ex::Expr)
     name = Probe.macro_name(ex)
     return name in (Symbol("@test_throws"), Symbol("@test_broken")) ||
-           name === Symbol("@test") && :(broken = true) in ex.args
+           name === Symbol("@test") && :(broken = true) in ex.args ||
+           Probe.is_call_of(ex, (:!,)) && Meta.isexpr(ex.args[end], :call) && ex.args[end].args[1] === start_command
+end
+
+"What a package's own checks throw, and neither CUDA.jl's compiler nor a running kernel does."
+const HOST_EXCEPTIONS = Probe.names_of("""ArgumentError AssertionError BoundsError DimensionMismatch DivideError
+                                          DomainError InexactError KeyError OverflowError""")
+
+function expects_host_exception(test::Expr)
+    Probe.macro_name(test) === Symbol("@test_throws") && length(test.args) > 3 || return false
+    expected = test.args[3]
+    return (Meta.isexpr(expected, :call) ? expected.args[1] : expected) in HOST_EXCEPTIONS
 end
 
 function expecting_failure(tests::Tests, test::Expr)
-    return Expr(:block, Expr(:call, expect_failure, tests, 1),
-                Expr(:tryfinally, test, Expr(:call, expect_failure, tests, -1)))
+    return Expr(:block, Expr(:call, push!, tests.expecting, !expects_host_exception(test)),
+                Expr(:tryfinally, test, Expr(:call, pop!, tests.expecting)))
 end

@@ -24,7 +24,7 @@ leave(tests::Tests, code::Integer=0) = tests.running > 0 ? throw(Probe.EndOfProg
 plain_command(command::Base.CmdRedirect) = plain_command(command.cmd)
 plain_command(command::Any) = command
 
-is_julia(word::String) = basename(word) == "julia" || word == first(Base.julia_cmd())
+is_julia(word::String) = basename(word) == "julia" && !isdir(word) || word == first(Base.julia_cmd())
 
 "Julia's options that take the next word for their value."
 const VALUED_OPTIONS = ("-t", "--threads", "-p", "--procs", "-C", "--cpu-target", "-J", "--sysimage")
@@ -57,20 +57,25 @@ function run_julia(tests::Tests, command::Cmd)
     end
 end
 
-"`start(command, ...)`, where `start` is `run`, `success` or their like."
+"`start(command, ...)`, where `start` is `run` or `success`."
 function start_command(tests::Tests, start::Any, arguments::Any...; options...)
     command = isempty(arguments) ? nothing : plain_command(arguments[1])
-    command isa Cmd && any(is_julia, command.exec) || return start(arguments...; options...)
-    code = 0
-    if is_julia(command.exec[1]) && start in (run, success)
-        code = run_julia(tests, command)
-    else
-        in_probe(() -> Probe.pause(tests.session, :other_julia, @object()))
-    end
-    return start(Cmd(code == 0 ? `true` : `false`; command.ignorestatus), arguments[2:end]...; options...)
+    command isa Cmd && start in (run, success) && is_julia(first(command.exec)) ||
+        return start(arguments...; options...)
+    ending = run_julia(tests, command) == 0 ? `true` : `false`
+    return start(Cmd(ending; command.ignorestatus), arguments[2:end]...; options...)
 end
 
-const STARTERS = (:run, :success, :read, :readchomp, :readlines)
+const STARTERS = (:run, :success, :(Base.run), :(Base.success))
+
+# Every other way of starting a program ends here. A package that is being loaded may start Julia.
+function Base._spawn_primitive(file::String, command::Cmd, streams::Base.SpawnIOs)
+    if runs_tests() && any(is_julia, command.exec) && isempty(Base.package_locks)
+        in_probe(() -> Probe.pause(session(), :other_julia, @object()))
+        file, command = "true", `true`
+    end
+    return invoke(Base._spawn_primitive, Tuple{Any,Cmd,Base.SpawnIOs}, file, command, streams)
+end
 
 in_test_set(name::Any, code::Any) = :(Test.@testset $name begin $code end)
 

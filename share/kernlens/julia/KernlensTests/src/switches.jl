@@ -1,11 +1,12 @@
 # Finding the argument or variable with which a test runner is told to use a GPU.
 
 "A value that chooses the GPU, as in `--CUDA`, `gpu` or `--backend=cuda`."
-const GPU_CHOICE = r"^-*(?:[a-z_-]+=)?(?:cuda|gpu|nvidia)$"i
+const GPU_CHOICE = r"^-*+(?!no|skip|disable|without|exclude)(?:[a-z_-]+=)?(?:cuda|gpu|nvidia)$"i
 
 "The name of a variable that turns a GPU's tests on, and of one that does something else."
 const GPU_SWITCH = r"(?:^|_)(?:CUDA|GPU|NVIDIA)S?(?:$|_)"i
-const OTHER_SWITCH = r"^JULIA_CUDA_|(?:^|_)(?:NO|SKIP|DISABLE|WITHOUT|AWARE|MPI|VISIBLE|HOME|PATH)(?:$|_)"i
+const OTHER_SWITCH =
+    r"^JULIA_CUDA_|(?:^|_)(?:NO|SKIP|DISABLE|WITHOUT|EXCLUDE|UPDATE|REGEN(?:ERATE)?|AWARE|MPI|VISIBLE|HOME|PATH)(?:$|_)"i
 
 "For each way to say no, the way to say yes."
 const AFFIRMATIONS = Dict{Any,String}("false" => "true", false => "true", "" => "true",
@@ -57,7 +58,7 @@ function add_switches!(choices::Dict{String,Vector{String}}, switches::Dict{Stri
         elseif ex.head === :call && ex.args[1] in COMPARISONS
             # A test of one setting decides; where several meet, the word may be any one's.
             settings, words = settings_in(ex, flows), choices_in(ex)
-            length(settings) == 1 && !isempty(words) &&
+            length(settings) == 1 && !isempty(words) && !occursin(OTHER_SWITCH, only(settings)) &&
                 append!(get!(Vector{String}, choices, only(settings)), words)
         end
     end

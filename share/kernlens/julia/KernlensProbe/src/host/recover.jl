@@ -76,7 +76,7 @@ end
 function was_given_absent(backtrace::Vector)
     for frame in stack_frames(backtrace)
         is_script_frame(frame) && break
-        code = @static VERSION >= v"1.12" ? StackTraces.frame_mi(frame) : frame.linfo
+        code = @static isdefined(StackTraces, :frame_mi) ? StackTraces.frame_mi(frame) : frame.linfo
         code isa MethodInstance && mentions_absent(code.specTypes) && return true
     end
     return false
@@ -133,7 +133,7 @@ function pass_over(site::Site, @nospecialize(thrown::Any), trace::Vector)
     cause = Cause(real_exception(session.runtime, cause.exception, cause.backtrace), cause.backtrace,
                   cause.line)
     kind = classify(session, cause.exception, cause.backtrace)
-    is_caught = site.catches || expects_failure(session.suite)::Bool
+    is_caught = site.catches || expects_failure(session.suite, false)::Bool
     is_scripts = kind === :exception || is_caught && kind in (:stale, :program, :file, :failed_test)
     is_scripts && return nothing
     absent = something(absent_cause(session, cause.exception),

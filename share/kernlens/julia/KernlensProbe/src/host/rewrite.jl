@@ -287,7 +287,7 @@ function rewrite_statement(r::Rewriter, @nospecialize(ex::Any))
         # A script that tries an import has a plan for its failure.
         r.catches && return ex
         call = Expr(:call, run_import, r.session, r.mod, QuoteNode(ex), QuoteNode(r.line))
-        return VERSION >= v"1.12" ? Expr(:block, call, Expr(:latestworld)) : call
+        return isdefined(Core, Symbol("@latestworld")) ? Expr(:block, call, Expr(:latestworld)) : call
     elseif head === :(=) && Meta.isexpr(ex.args[1], :curly)
         return ex
     elseif (head === :(=) || head in UPDATES) && is_variable(ex.args[1])

@@ -33,6 +33,9 @@ mutable struct CuArray{T,N,M} <: AbstractGPUArray{T,N}
         new{T,N,M}(memory, capacity, offset, dims, data)
 end
 
+"The other fields are not CUDA.jl's, and would mislead code that walks through an array."
+Base.propertynames(::CuArray) = (:offset, :dims)
+
 const DenseCuArray{T,N} = CuArray{T,N}
 const StridedIndex = Union{Base.RangeIndex,Base.ReshapedUnitRange,Base.AbstractCartesianIndex}
 const StridedCuArray{T,N} =
