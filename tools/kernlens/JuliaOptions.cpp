@@ -35,6 +35,10 @@ void addJuliaOptions(CLI::App &parser, CheckOptions &options) {
       ->type_name("DIR");
   addChoice(parser, "--runtime", options.runtime, runtimeNames(),
             "Judge with the built-in stand-in or with the project's CUDA.jl");
+  parser
+      .add_option("--cuda", options.cuda,
+                  "The CUDA.jl that the built-in runtime stands for, if no project decides")
+      ->type_name("VERSION");
   parser.add_option("--timeout", options.timeout, "How long a script may run; 0 for no limit")
       ->type_name("SECONDS")
       ->check(CLI::NonNegativeNumber.description(""))

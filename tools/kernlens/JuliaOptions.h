@@ -6,7 +6,8 @@
 
 namespace kernlens::cli {
 
-/// Adds --julia, --julia-flag, --project, --runtime, --timeout, --no-cpu-kernels, --show-output and
+/// Adds --julia, --julia-flag, --project, --runtime, --cuda, --timeout, --no-cpu-kernels,
+/// --show-output and
 /// --quiet, and sends progress to standard error.
 void addJuliaOptions(CLI::App &parser, CheckOptions &options);
 

@@ -31,6 +31,7 @@ Settings SettingsOptions::resolve(const std::vector<std::string> &inputs) const 
       settings.check.*member = written.*member;
   };
   unlessGiven("--runtime", &CheckOptions::runtime);
+  unlessGiven("--cuda", &CheckOptions::cuda);
   unlessGiven("--project", &CheckOptions::project);
   unlessGiven("--target", &CheckOptions::target);
   unlessGiven("--arch", &CheckOptions::arch);

@@ -45,6 +45,8 @@ struct CheckOptions {
   /// The user has set `timeout`, so it also bounds a package's tests. Otherwise those may go on for
   /// as long as they make progress.
   bool timeoutChosen = false;
+  /// The version of CUDA.jl, as in "6.3", for the built-in runtime where no project decides.
+  std::string cuda;
 };
 
 } // namespace kernlens

@@ -25,6 +25,9 @@ struct ProbeOptions {
   const std::atomic<bool> *cancelled = nullptr;
   /// It can set up and run a package's tests.
   bool forPackage = false;
+  /// The release of CUDA.jl that the built-in runtime stands for, as in "6.3". If empty, it is 5.9
+  /// with the names of later releases too.
+  std::string generation;
 
   /// Whether a probe started with these options can stand in for one with the others.
   bool startsSameProbe(const ProbeOptions &other) const;

@@ -3,6 +3,7 @@
 #include "Core/Model/RuleId.h"
 #include "Core/Support/Format.h"
 #include "Julia/Project/Environments.h"
+#include "Julia/Project/Generations.h"
 #include "Julia/Runtimes/Runtimes.h"
 #include "kernlens/Project/RuntimeNeeds.h"
 #include "kernlens/Support/Files.h"
@@ -18,9 +19,19 @@ struct Choice {
   bool open = false;
 };
 
-Manifest manifestFor(const ProbeOptions &probe) {
-  const std::string &julia = probe.julia.version;
-  return {probe.project.empty() ? defaultProject(julia) : probe.project, julia};
+std::string projectOf(const ProbeOptions &probe) {
+  return probe.project.empty() ? defaultProject(probe.julia.version) : probe.project;
+}
+
+Manifest manifestFor(const ProbeOptions &probe) { return {projectOf(probe), probe.julia.version}; }
+
+std::string generationFor(const ProbeOptions &probe, const CheckOptions &options) {
+  std::string asked = options.cuda.empty() ? "" : generationOf(options.cuda);
+  // The default environment says less about a script than the option does.
+  if (probe.project.empty() && !asked.empty())
+    return asked;
+  const std::string chosen = generationOfProject(projectOf(probe), probe.julia.version);
+  return chosen.empty() ? asked : chosen;
 }
 
 Choice choose(const ScriptInput &script, const CheckOptions &options) {
@@ -32,6 +43,7 @@ Choice choose(const ScriptInput &script, const CheckOptions &options) {
                  .progress = options.progress,
                  .cancelled = options.cancelled,
                  .forPackage = script.package.has_value()}};
+  choice.probe.generation = generationFor(choice.probe, options);
   bool real = options.runtime == RuntimeChoice::Project;
   if (options.runtime == RuntimeChoice::Auto) {
     const Manifest manifest = manifestFor(choice.probe);

@@ -85,7 +85,9 @@ private:
     probe.forwardOutput(options.scriptOutput);
     Reply reply = sendSources(script);
     configure(script);
-    if (!findings.runtime.standsIn())
+    if (findings.runtime.standsIn())
+      input.cuda = probe.options().generation;
+    else
       ask::prepareProject(probe, options.arch, libdevicePath(), script.crashing);
     if (!tests.prepare(script))
       return;

@@ -148,6 +148,7 @@ Settings readSettings(const std::string &file) {
       {"warnings-as-errors", [&](const Entry &e) { settings.policy.warningsAsErrors = e.flag(); }},
       {"jobs", [&](const Entry &e) { settings.jobs = e.amount<int>("a whole number, 0 or more"); }},
       {"runtime", [&](const Entry &e) { check.runtime = e.choice(runtimeNames()); }},
+      {"cuda", [&](const Entry &e) { check.cuda = e.text(); }},
       {"project", [&](const Entry &e) { check.project = path(e.text()); }},
       {"target", [&](const Entry &e) { check.target = e.choice(targetNames()); }},
       {"arch", [&](const Entry &e) { check.arch = e.text(); }},

@@ -9,6 +9,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <fcntl.h>
@@ -29,6 +30,8 @@ struct Layer {
   fs::path source, folder;
   /// The folders of its dependencies, direct or not, each after its own.
   std::vector<std::string> beneath;
+  /// What its copy has in the file `generation`, which chooses among the releases it stands for.
+  std::string generation;
 };
 
 std::vector<fs::path> filesUnder(const fs::path &folder) {
@@ -53,6 +56,16 @@ std::string inventory(const Layer &layer) {
   for (const fs::path &file : filesUnder(layer.folder / "compiled"))
     text += formatted("{} {}\n", file.string(), fs::file_size(layer.folder / "compiled" / file));
   return text;
+}
+
+/// Packages ask for the version too.
+void stampGeneration(const Layer &layer) {
+  const fs::path copy = layer.folder / layer.name, project = copy / "Project.toml";
+  writeFile(copy / "generation", layer.generation);
+  const std::string text = readFile(project),
+                    version = formatted("version = \"{}.", layer.generation);
+  if (!contains(text, version))
+    writeFile(project, llvm::Regex("version = \"[^\"]*").sub(version + "0", text));
 }
 
 bool isFinished(const Layer &layer) {
@@ -100,7 +113,9 @@ private:
     if (!source)
       throw Error("this installation is incomplete: it lacks the Julia package " + name);
     Layer layer{name, *source};
-    std::string identity = sourceDigest(layer.source);
+    if (fs::exists(layer.source / "generation"))
+      layer.generation = options.generation;
+    std::string identity = sourceDigest(layer.source) + layer.generation;
     for (const std::string &key : dependenciesOf(layer.source)) {
       if (!runtime.sourceOf(key))
         continue;
@@ -142,6 +157,8 @@ private:
       fs::create_directories((layer.folder / layer.name / file).parent_path());
       writeFile(layer.folder / layer.name / file, readFile(layer.source / file));
     }
+    if (!layer.generation.empty())
+      stampGeneration(layer);
     precompile(layer, deadline);
     writeFile(layer.folder / "finished", inventory(layer));
     removeUnusedLayers();

@@ -69,7 +69,7 @@ std::string startupCode(std::size_t arguments, const std::vector<std::string> &p
 bool ProbeOptions::startsSameProbe(const ProbeOptions &other) const {
   return julia.path == other.julia.path && julia.version == other.julia.version &&
          juliaFlags == other.juliaFlags && project == other.project && runtime == other.runtime &&
-         forPackage == other.forPackage;
+         forPackage == other.forPackage && generation == other.generation;
 }
 
 Probe::Probe(ProbeOptions options) : settings(std::move(options)) { start(); }

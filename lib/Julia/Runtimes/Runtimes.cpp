@@ -13,7 +13,7 @@ namespace {
 /// Each has a file in tools/environments.
 constexpr Release julias[] = {Release(1, 10), Release(1, 12)};
 
-constexpr std::string_view cudaStandIns[] = {"standins/cuda-5", "standins/common"};
+constexpr std::string_view cudaStandIns[] = {"standins/cuda", "standins/common"};
 
 } // namespace
 

@@ -73,7 +73,9 @@ std::vector<std::string> judges(const Report &report) {
   for (const Input &input : report.inputs) {
     if (!input.julia.empty())
       add("Julia " + input.julia);
-    if (!input.cuda.empty())
+    if (!input.cuda.empty() && input.runtime == "builtin")
+      add("built-in runtime as CUDA.jl " + input.cuda);
+    else if (!input.cuda.empty())
       add("CUDA.jl " + input.cuda + (input.virtualDriver ? " on the virtual driver" : ""));
     else if (!input.runtime.empty())
       add((input.runtime == "builtin" ? "built-in" : input.runtime) + " runtime");

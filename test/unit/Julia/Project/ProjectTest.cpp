@@ -1,3 +1,4 @@
+#include "Julia/Project/Generations.h"
 #include "kernlens/Project/Package.h"
 #include "kernlens/Project/RuntimeNeeds.h"
 #include "kernlens/Support/Error.h"
@@ -115,4 +116,27 @@ TEST_CASE("a package has a name and a source file of that name, and its tests ru
   CHECK(nearestProject(tests) == folder.path());
   folder.write("test/Manifest.toml", "");
   CHECK(nearestProject(tests) == folder.path() / "test");
+}
+
+TEST_CASE(
+    "a manifest chooses the generation of CUDA.jl, and otherwise bounds of one major version") {
+  const Folder folder;
+  for (const auto &[bounds, generation] :
+       std::vector<std::pair<std::string, std::string>>{{"5", "5.9"},
+                                                        {"4, 5.4", "5.9"},
+                                                        {"< 6", "5.9"},
+                                                        {"5.9, 6", ""},
+                                                        {">= 5", ""},
+                                                        {"5.4 - 6.1", ""},
+                                                        {"6.2", "6.5"},
+                                                        {"~6.2", "6.2"},
+                                                        {"=6.1.1, 6.0 - 6.3", "6.3"}}) {
+    folder.write("Project.toml", "[compat]\nCUDA = '" + bounds + "'");
+    CHECK(generationOfProject(folder.path(), "1.12.5") == generation);
+  }
+  folder.write("Manifest.toml", "[[deps.CUDA]]\nversion = '6.1.2'");
+  CHECK(generationOfProject(folder.path(), "1.12.5") == "6.1");
+  CHECK(generationOf("6") == "6.5");
+  CHECK(generationOf("5.4.1") == "5.9");
+  CHECK_THROWS_AS(generationOf("newest"), Error);
 }

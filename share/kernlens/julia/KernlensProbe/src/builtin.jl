@@ -9,7 +9,8 @@ const WARMUP_PACKAGE =
 device_module(::Builtin) = Base.invokelatest(Base.require, CUDA_PACKAGE)::Module
 
 function device_method_table(runtime::Runtime)
-    return global_value(GlobalRef(device_module(runtime), :method_table))::Core.MethodTable
+    device = global_value(GlobalRef(device_module(runtime), :KernlensDevice))::Module
+    return global_value(GlobalRef(device, :method_table))::Core.MethodTable
 end
 
 function kernel_ir(@nospecialize(::Runtime), ::Request, interp::Interpreter,

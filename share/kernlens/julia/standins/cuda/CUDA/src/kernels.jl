@@ -5,8 +5,10 @@ export @cuda, cufunction, CuFunction, CuDim, CuDim3, attributes
 export launch_configuration, active_blocks, occupancy, nextwarp, prevwarp
 
 const COMPILER_OPTIONS = (:kernel, :name, :always_inline, :minthreads, :maxthreads, :blocks_per_sm,
-                          :maxregs, :fastmath, :cap, :ptx)
-const LAUNCH_OPTIONS = (:cooperative, :blocks, :threads, :shmem, :stream)
+                          :maxregs, :fastmath, :cap, :ptx,
+                          added(v"6.1" => (:backend,), v"6.2" => (:arch,), v"6.5" => (:debug_level,))...)
+const LAUNCH_OPTIONS = (:cooperative, :blocks, :threads, :shmem, :stream,
+                        added(v"6" => (:clustersize,), v"6.3" => (:dependent,))...)
 
 "Keyword arguments, as alternating names and values."
 const Options = Vector{Any}
@@ -86,6 +88,7 @@ version(::HostKernel) = (ptx=v"8.0", binary=v"8.0")
 Base.@nospecializeinfer function compile_kernel(@nospecialize(f::Any), types::DataType,
                                                 options::Options, @nospecialize(owner::Any))
     option(options, :kernel, true)::Bool || throw(Unsupported("compiling with `kernel=false`"))
+    option(options, :backend, nothing) === nothing || throw(Unsupported("compiling with `backend=`"))
     name = option(options, :name, nothing)
     compiled = KernlensDevice.compile(f, types;
                                       name=name isa String ? name : KernlensDevice.kernel_name(f),
@@ -106,6 +109,8 @@ end
 
 function launch_kernel(kernel::HostKernel, arguments::Vector{Any}, options::Options)
     limits = kernel.fun.attributes
+    KernlensDevice.to_dim3(option(options, :clustersize, 1)) == (1, 1, 1) ||
+        throw(Unsupported("clusters of blocks"))
     KernlensDevice.launch(kernel.fun.compiled, kernel.f, arguments;
                           threads=KernlensDevice.to_dim3(option(options, :threads, 1)),
                           blocks=KernlensDevice.to_dim3(option(options, :blocks, 1)),

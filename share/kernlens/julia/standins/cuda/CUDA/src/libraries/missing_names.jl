@@ -32,7 +32,8 @@ stand_in_for_names(WMMA, ANY_NAME, """
     Accumulator ColMajor Config Fragment FragmentLayout MatrixA MatrixB RowMajor Unspecified
     fill_c llvm_wmma_load llvm_wmma_mma llvm_wmma_store load_a load_b load_c mma store_d""",
                    "")
-stand_in_for_names(Mem, r"^unsafe_copy[23]d!$", "", "ArrayBuffer")
+behaves_as(v"6") ||
+    stand_in_for_names(Mem, r"^unsafe_copy[23]d!$", "", "ArrayBuffer")
 stand_in_for_names(Profile, ANY_NAME, "", "profile_externally profile_internally")
 stand_in_for_names(APIUtils, ANY_NAME, "@debug_ccall HandleCache with_workspace with_workspaces", "")
 stand_in_for_names(GPUToolbox, ANY_NAME, "@checked @gcsafe_ccall @memoize LazyInitialized", "")

@@ -9,7 +9,7 @@ const EXPORTED_NAMES = """
     CuDynamicSharedArray CuError CuEvent CuFunction CuGlobal CuGraph CuGraphExec CuIterator CuLink
     CuLinkImage CuMatrix CuMemoryPool CuModule CuModuleFile CuPrimaryContext CuPtr CuRef
     CuStaticSharedArray CuStream CuTexture CuTextureArray CuVecOrMat CuVector DenseCuArray
-    DenseCuMatrix DenseCuVecOrMat DenseCuVector FULL_MASK Mem NVML OutOfGPUMemoryError PtrOrCuPtr
+    DenseCuMatrix DenseCuVecOrMat DenseCuVector FULL_MASK NVML OutOfGPUMemoryError PtrOrCuPtr
     StridedCuArray StridedCuMatrix StridedCuVecOrMat StridedCuVector WMMA access! activate
     active_blocks active_mask add_data! add_file! api_version attribute attribute! attributes
     barrier_sync blockDim blockIdx cache_config cache_config! can_access_peer capability capture
@@ -32,7 +32,7 @@ const EXPORTED_NAMES = """
 "Those that programs use with the prefix `CUDA.`. CUDA.jl's internals are left out."
 const QUALIFIED_NAMES = """
     @allocated @allowscalar @asmcall @atomic @bprofile @device_function @device_functions
-    @device_override @elapsed @gputhrow @loopinfo @memoize @printf @profile @sprintf @strptr @sv_str
+    @device_override @elapsed @loopinfo @memoize @printf @profile @sprintf @strptr
     @sync @time @timed @typed_ccall AbstractGPUArray AbstractGPUMatrix AbstractGPUVector
     AbstractKernel AbstractMemory AnyGPUArray ArrayMemory BFloat16 BitonicSort CUDACompilerConfig
     CUDACompilerJob CUDACompilerParams CUDAKernels CompilerConfig CompilerJob CuArrayStyle
@@ -43,12 +43,12 @@ const QUALIFIED_NAMES = """
     active_state advise align aligned_sizeof alloc alloc_stats arrayref arrayset assertscalar assume
     bitonic_sort! check_exceptions code_llvm code_ptx code_sass code_typed code_warntype
     compiler_config compiler_version curand_rng default_math_mode default_memory default_rng
-    description dim3 enable_synchronization! free i16 i8 is_pinned isdone isvalid kernel_state
+    description dim3 enable_synchronization! free is_pinned isdone isvalid kernel_state
     libcuda libdevice local_toolkit math_mode math_mode! math_precision max_block_size max_grid_size
     maybe_collect memory_stats memset methodinstance pin pool_alloc pool_free precompile_runtime
     prefetch ptxas quicksort! rand! rand_logn rand_poisson randexp randn!
     register reset_runtime_version! retry_reclaim return_type scan! seed! set_runtime_version!
-    toolkit_version trap u16 u32 u8 unregister unsafe_copy2d! unsafe_copy3d! unsafe_destroy!
+    toolkit_version unregister unsafe_copy2d! unsafe_copy3d! unsafe_destroy!
     unsafe_unload! MemoryInfo
     """
 
@@ -57,9 +57,6 @@ const DRIVER_NAME = r"""^(?:
     cu(?:da)?[A-Z] | CU[a-z_] | CUDA_ |
     (?:ACCESS|ADDRESS_MODE|CTX|DEVICE|ERROR|EVENT|FUNC|GRAPH|HANDLE|JIT|LIMIT|MEM[A-Z]*|POINTER|
        SHARED_MEM|STREAM)_)"""x
-
-"Exists from CUDA.jl 6, where it holds what `CUDA` holds here."
-const CUDACore = CUDA
 
 # The C interface's name for an element type.
 abstract type cudaDataType <: KernlensHooks.LackingType end

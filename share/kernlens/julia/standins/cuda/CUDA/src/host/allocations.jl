@@ -1,7 +1,7 @@
 # Memory that a script allocates, pins and frees by hand. It is all host memory here, so hints about
 # where it should lie change nothing.
 
-export Mem, is_managed
+export is_managed
 
 "What `alloc` and `register` give: memory of the kind `M`."
 struct Allocation{M<:AbstractMemory}
@@ -62,8 +62,8 @@ const MEMORY_FLAGS = (
     ADVISE_SET_PREFERRED_LOCATION=3, ADVISE_UNSET_PREFERRED_LOCATION=4, ADVISE_SET_ACCESSED_BY=5,
     ADVISE_UNSET_ACCESSED_BY=6)
 
-"The names from before CUDA.jl 5.4, which 5.9 keeps as deprecated."
-module Mem
+# The names from before CUDA.jl 5.4, which 5.9 keeps as deprecated.
+behaves_as(v"6") || @eval module Mem
 
 using ..CUDA: CUDA, advise, alloc, free, pin, prefetch, register, unregister
 
@@ -74,10 +74,11 @@ const info = CUDA.memory_info
 const set! = CUDA.memset
 
 end
+behaves_as(v"6") || @eval export Mem
 
 for (flag, value) in pairs(MEMORY_FLAGS)
     local name = Symbol(startswith(String(flag), "HOST") ? :MEM : :MEM_, flag)
     @eval const $name = $value
     @eval const $(Symbol(:CU_, name)) = $value
-    @eval Mem const $flag = $value
+    behaves_as(v"6") || @eval Mem const $flag = $value
 end

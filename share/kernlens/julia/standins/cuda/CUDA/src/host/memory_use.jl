@@ -17,7 +17,6 @@ total_memory() = DEVICE_BYTES
 used_memory() = USED_BYTES[]
 cached_memory() = used_memory()
 free_memory() = max(total_memory() - used_memory(), 0)
-available_memory() = free_memory()
 memory_info() = (Csize_t(free_memory()), Csize_t(total_memory()))
 reclaim(::Integer...) = 0
 maybe_collect(::Bool=false) = nothing
@@ -27,4 +26,7 @@ function pool_status(io::IO=stdout)
             Base.format_bytes(total_memory()))
 end
 
-memory_status() = pool_status()
+if !behaves_as(v"6")
+    available_memory() = free_memory()
+    memory_status() = pool_status()
+end

@@ -1,6 +1,6 @@
 """
-The built-in stand-in for CUDA.jl 5.9.6 and GPUArrays.jl 11.3.4. It needs no GPU: kernels are handed to
-kernlens to be judged, and to be run on its simulator.
+The built-in stand-in for CUDA.jl 5.9.6 and GPUArrays.jl 11.3.4, and with the changes under `releases/`
+for CUDA.jl 6. It needs no GPU: kernels are handed to kernlens to be judged, and to be run on its simulator.
 """
 module CUDA
 
@@ -28,6 +28,7 @@ function randn end
 function wait end
 function zeros end
 
+include("releases/generation.jl")
 include("device_api.jl")
 include("convert.jl")
 include("kernels.jl")
@@ -70,8 +71,11 @@ include("backend.jl")
 include("cpu_backend.jl")
 include("extensions.jl")
 include("libraries/absent.jl")
+include("releases/functions.jl")
+include("releases/overrides.jl")
 include("missing_names.jl")
 include("libraries/missing_names.jl")
+include("releases/names.jl")
 include("workload.jl")
 
 end

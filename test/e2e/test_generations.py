@@ -1,0 +1,62 @@
+"""The built-in runtime as each release of CUDA.jl. Each is precompiled, so one Julia has to do."""
+import harness
+from harness import errors, report
+
+NEW_NAMES = """using CUDA
+function mix!(out, sums)
+    out[1] = CUDA.dp4a(Int32(-1), UInt32(0x01020304), Int32(20))
+    CUDA.atomic_add!(pointer(sums), 2f0, Val(:block))
+    return nothing
+end
+out, sums = CUDA.zeros(Int32, 1), CUDA.zeros(1)
+@cuda arch=sm"80" debug_level=1 mix!(out, sums)
+@assert Array(out) == [10] && Array(sums) == [2]
+"""
+
+CHANGES = """using CUDA
+old!(a) = (a[1] = CUDA.popc(UInt32(7)); nothing)
+core!(a) = (a[1] = CUDA.CUDACore.popc(UInt32(7)); nothing)
+square!(a, n) = (reshape(view(a, 1:4), n, n)[2, 2] = 1; nothing)
+whole!(z) = (CUDA.@atomic z[1] += 1f0im; nothing)
+new!(a) = (a[1] = CUDA.add_rm(a[1], 1f0); nothing)
+a = CUDA.zeros(4)
+@cuda old!(a)
+@cuda core!(a)
+@cuda square!(a, 2)
+@cuda whole!(CUDA.zeros(ComplexF32, 1))
+@cuda new!(a)
+"""
+
+
+class Generations(harness.Case):
+    def check(self, script, *args):
+        self.write("run.jl", script)
+        return report("check", "run.jl", "--julia", harness.JULIAS[-1], *args, cwd=self.folder)
+
+    def invalid(self, found):
+        return [kernel["name"] for kernel in found["kernels"] if kernel["status"] != "valid"]
+
+    def test_with_no_project_the_names_of_both_exist_and_it_behaves_as_the_older(self):
+        code, found = self.check(NEW_NAMES)
+        self.assertEqual((code, found["diagnostics"], found["inputs"][0].get("cuda")), (0, [], None))
+        self.assertEqual(self.invalid(self.check(CHANGES)[1]), ["square!", "whole!"])
+
+    def test_the_option_chooses(self):
+        code, found = self.check(CHANGES + '@assert pkgversion(CUDA) >= v"6.5"\n', "--cuda", "6")
+        self.assertEqual((code, found["inputs"][0]["cuda"], self.invalid(found)), (1, "6.5", ["old!"]))
+        self.assertEqual([error["rule"] for error in errors(found)], ["undefined-name"])
+        self.assertTrue(found["inputs"][0]["complete"])
+
+    def test_the_project_chooses_before_the_option(self):
+        self.write("Project.toml", '[compat]\nCUDA = "5.4"\n')
+        found = self.check(CHANGES, "--cuda", "6")[1]
+        self.assertEqual((found["inputs"][0]["cuda"], self.invalid(found)), ("5.9", ["square!", "whole!", "new!"]))
+
+    def test_what_is_no_version_is_refused(self):
+        code, found = self.check(NEW_NAMES, "--cuda", "newest")
+        self.assertEqual(code, 2)
+        self.assertIn("not a version of CUDA.jl", found["inputs"][0]["stopped"])
+
+
+if __name__ == "__main__":
+    harness.main()
