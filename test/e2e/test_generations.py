@@ -23,7 +23,7 @@ a = CUDA.zeros(4)
 @cuda old!(a)
 @cuda core!(a)
 @cuda square!(a, 2)
-@cuda whole!(CUDA.zeros(ComplexF32, 1))
+@cuda threads=4 whole!(CUDA.zeros(ComplexF32, 1))
 @cuda new!(a)
 """
 
@@ -45,6 +45,7 @@ class Generations(harness.Case):
         code, found = self.check(CHANGES + '@assert pkgversion(CUDA) >= v"6.5"\n', "--cuda", "6")
         self.assertEqual((code, found["inputs"][0]["cuda"], self.invalid(found)), (1, "6.5", ["old!"]))
         self.assertEqual([error["rule"] for error in errors(found)], ["undefined-name"])
+        self.assertIn("only `CUDACore` has it", errors(found)[0]["message"])
         self.assertTrue(found["inputs"][0]["complete"])
 
     def test_the_project_chooses_before_the_option(self):

@@ -14,6 +14,14 @@ bool wasRemoved(const Operand &global) {
   return global.text == "pow" || (global.module == "CUDA" && global.text.starts_with("atan2"));
 }
 
+/// From CUDA.jl 6.0, the names that are not public are CUDACore's alone.
+bool isOnlyInCore(const Site &site, const Operand &global, const NameFacts &facts) {
+  return std::ranges::count(facts.visible, "CUDACore") > 0 &&
+         std::ranges::count(
+             site.kernel->script.lookUp(global.module + ".CUDACore", global.text).visible,
+             global.text) > 0;
+}
+
 std::optional<std::string> likelyMeaning(const Site &site, const Operand &global,
                                          const NameFacts &facts) {
   std::vector<std::string> candidates;
@@ -49,6 +57,10 @@ Match undefinedName(const Site &site) {
     message += ": Julia's own operators and functions work on the GPU";
     suggest(fault, remedy::ReplaceRemoved{use, name});
     fault.advice = name == "pow" ? "write `x^y`" : "write `atan(y, x)`";
+  } else if (isOnlyInCore(site, *global, facts)) {
+    message += ": it is not public, so from CUDA.jl 6.0 only `CUDACore` has it";
+    suggest(fault, remedy::Rename{use, name, "CUDACore." + name});
+    fault.advice = "write " + ticked("CUDA.CUDACore." + name);
   } else if (const auto meant = likelyMeaning(site, *global, facts)) {
     message += "; did you mean " + ticked(*meant) + "?";
     suggest(fault, remedy::Rename{use, name, *meant});

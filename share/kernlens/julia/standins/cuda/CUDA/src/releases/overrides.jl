@@ -23,10 +23,22 @@ end
 
 # `CUDA.@atomic` on a value of any type swaps its bits.
 if behaves_as(v"6.5")
-    @inline function atomic_cas!(pointer::LLVMPtr{T,A}, expected::T, new::T) where {T,A}
+    @inline function with_bits_of(::Type{T}, value::Any) where {T}
+        cell = Ref(value)
+        return GC.@preserve cell unsafe_load(Ptr{T}(pointer_from_objref(cell)))
+    end
+
+    KernlensDevice.@gpu @inline function KernlensDevice.atomic_op!(pointer::LLVMPtr{T,A}, update::Function,
+                                                                   operand::Any) where {T,A}
+        sizeof(T) in (1, 2, 4, 8) || KernlensHooks.lack(Val(Symbol("@atomic on values of this size")))
         Bits = sizeof(T) == 1 ? UInt8 : sizeof(T) == 2 ? UInt16 : sizeof(T) == 4 ? UInt32 : UInt64
-        old = KernlensDevice.compare_and_swap!(reinterpret(LLVMPtr{Bits,A}, pointer),
-                                               reinterpret(Bits, expected), reinterpret(Bits, new))
-        return reinterpret(T, old)
+        place = reinterpret(LLVMPtr{Bits,A}, pointer)
+        expected = unsafe_load(place)
+        while true
+            new = convert(T, update(with_bits_of(T, expected), operand))
+            found = KernlensDevice.compare_and_swap!(place, expected, with_bits_of(Bits, new))
+            found === expected && return new
+            expected = found
+        end
     end
 end
