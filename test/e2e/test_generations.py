@@ -19,12 +19,14 @@ core!(a) = (a[1] = CUDA.CUDACore.popc(UInt32(7)); nothing)
 square!(a, n) = (reshape(view(a, 1:4), n, n)[2, 2] = 1; nothing)
 whole!(z) = (CUDA.@atomic z[1] += 1f0im; nothing)
 new!(a) = (a[1] = CUDA.add_rm(a[1], 1f0); nothing)
+wide!(a) = (a[1] = binomial(length(a), 2); nothing)
 a = CUDA.zeros(4)
 @cuda old!(a)
 @cuda core!(a)
 @cuda square!(a, 2)
 @cuda threads=4 whole!(CUDA.zeros(ComplexF32, 1))
 @cuda new!(a)
+@cuda wide!(a)
 """
 
 
@@ -39,7 +41,7 @@ class Generations(harness.Case):
     def test_with_no_project_the_names_of_both_exist_and_it_behaves_as_the_older(self):
         code, found = self.check(NEW_NAMES)
         self.assertEqual((code, found["diagnostics"], found["inputs"][0].get("cuda")), (0, [], None))
-        self.assertEqual(self.invalid(self.check(CHANGES)[1]), ["square!", "whole!"])
+        self.assertEqual(self.invalid(self.check(CHANGES)[1]), ["square!", "whole!", "wide!"])
 
     def test_the_option_chooses(self):
         code, found = self.check(CHANGES + '@assert pkgversion(CUDA) >= v"6.5"\n', "--cuda", "6")
@@ -51,7 +53,8 @@ class Generations(harness.Case):
     def test_the_project_chooses_before_the_option(self):
         self.write("Project.toml", '[compat]\nCUDA = "5.4"\n')
         found = self.check(CHANGES, "--cuda", "6")[1]
-        self.assertEqual((found["inputs"][0]["cuda"], self.invalid(found)), ("5.9", ["square!", "whole!", "new!"]))
+        self.assertEqual((found["inputs"][0]["cuda"], self.invalid(found)),
+                         ("5.9", ["square!", "whole!", "new!", "wide!"]))
 
     def test_what_is_no_version_is_refused(self):
         code, found = self.check(NEW_NAMES, "--cuda", "newest")

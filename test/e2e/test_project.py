@@ -58,6 +58,14 @@ qr(CUDA.ones(4, 4))
 @cuda threads=2048 race!(CUDA.zeros(1))
 """
 
+CPU_PACKAGE = """module Cpu
+using KernelAbstractions
+@kernel function both!(a) i = @index(Global); a[i] += 1 end
+@kernel function only!(a) i = @index(Global); a[i] += 2 end
+go(kernel, a) = kernel(get_backend(a))(a; ndrange=length(a))
+end
+"""
+
 MATMUL = """using CUDA
 # kernlens: check matmul!(CuMatrix{Float32}, CuMatrix{Float32}, CuMatrix{Float32})
 function matmul!(c, a, b)
@@ -87,12 +95,14 @@ class RealCuda(harness.Case):
         self.assertEqual(code, 1)
         self.assertEqual(found["inputs"][0]["runtime"], "project")
         self.assertRegex(found["inputs"][0]["cuda"], r"^[56]\.")
+        # From 6.2 the back end is a newer LLVM, which divides 128-bit integers.
+        divides = [int(part) for part in found["inputs"][0]["cuda"].split(".")[:2]] >= [6, 2]
         self.assertEqual([kernel["status"] for kernel in found["kernels"]],
-                         ["invalid", "valid"] + 5 * ["invalid"])
+                         ["invalid", "valid"] + 3 * ["invalid"] + ["valid" if divides else "invalid", "invalid"])
         self.assertCountEqual(findings(found), [
             ("nonconst-global", 3), ("returns-value", 5), ("host-array-argument", 10),
             ("no-method", 11), ("scalar-indexing", 12), ("nonconst-global", 13),
-            ("unsupported-operation", 14), ("nonconst-global", 17)])
+            ("nonconst-global", 17)] + ([] if divides else [("unsupported-operation", 14)]))
 
     def test_kernels_and_libraries_compute_their_results(self):
         code, found = self.kernlens("check", COMPUTING)
@@ -111,6 +121,17 @@ class RealCuda(harness.Case):
         self.assertEqual((code, found["inputs"][0]["runtime"]), (0, "project"))
         code, found = self.kernlens("check", MATMUL, runtime="auto")
         self.assertEqual((code, found["inputs"][0]["runtime"]), (0, "builtin"))
+
+    def test_a_packages_kernel_that_ran_only_on_the_cpu_is_not_clean(self):
+        self.write("Cpu/Project.toml", 'name = "Cpu"\nuuid = "11111111-062a-441e-b654-da1e3ab1ce7c"\n[deps]\n'
+                                       'KernelAbstractions = "63c18a36-062a-441e-b654-da1e3ab1ce7c"\n')
+        self.write("Cpu/src/Cpu.jl", CPU_PACKAGE)
+        self.write("Cpu/test/runtests.jl", "using CUDA, Cpu\nCpu.go(Cpu.both!, ones(2))\n"
+                                           "Cpu.go(Cpu.both!, CUDA.ones(2))\nCpu.go(Cpu.only!, ones(2))\n")
+        code, found = report("check", "Cpu", "--runtime", "project", "--project", PROJECT, "--julia", JULIA,
+                             cwd=self.folder, env=NO_DEVICE)
+        self.assertEqual(code, 2)
+        self.assertIn("`only!` ran only on `CPU()`", found["inputs"][0]["stopped"])
 
     def test_blame(self):
         code, found = self.kernlens("blame", test_blame.PIRATE)

@@ -147,7 +147,7 @@ void Coverage::reportPackage(const Package &package, bool judgesCpuKernels) {
           judgedMacroCalls.contains(lineOf(*call)) || wasJudged(*call));
   if (judgesCpuKernels && !findings.runtime.standsIn())
     for (const std::string &name : ask::cpuKernels(findings.probe))
-      if (!judgedNames.contains("gpu_" + name))
+      if (!judgedNames.contains(name))
         findings.undecided(ticked(name) +
                                " ran only on `CPU()`, where the project runtime does not judge it; "
                                "launch it on the GPU too, or give --no-cpu-kernels",

@@ -3,6 +3,7 @@
 #include "Core/Model/RuleId.h"
 #include "Core/Model/Subject.h"
 #include "Core/Support/Format.h"
+#include "Julia/Project/Generations.h"
 #include "Responsibility.h"
 #include "kernlens/Check/IrAnalysis.h"
 #include "kernlens/Probe/Decode.h"
@@ -87,6 +88,10 @@ KernelStatus Kernels::analyse(KnownKernel &kernel, Script &script) {
   } catch (const Error &error) {
     failure = error.what();
   }
+  if (findings.runtime.standsIn() && hasSeparateBackEnd(findings.input.cuda))
+    std::erase_if(evidence.cascades, [](const Cascade &cascade) {
+      return cascade.symptoms.front().kind == SymptomKind::MissingOperation;
+    });
 
   std::optional<Inference> inference = inferenceOf(facts);
   Inference *frames = inference ? &*inference : nullptr;

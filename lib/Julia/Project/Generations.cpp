@@ -64,6 +64,10 @@ std::string generationOf(std::string_view version) {
   return nearestTo(boundOf(version, anyMinor));
 }
 
+bool hasSeparateBackEnd(std::string_view generation) {
+  return releaseOf(generation).value_or(lastOfFive) >= Release(6, 2);
+}
+
 std::string generationOfProject(const std::string &project, const std::string &julia) {
   if (project.empty())
     return "";

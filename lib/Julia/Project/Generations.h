@@ -15,4 +15,7 @@ std::string generationOf(std::string_view version);
 /// TOML.
 std::string generationOfProject(const std::string &project, const std::string &julia);
 
+/// Whether that generation makes machine code with a newer LLVM than Julia's.
+bool hasSeparateBackEnd(std::string_view generation);
+
 } // namespace kernlens
