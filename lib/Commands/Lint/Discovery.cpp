@@ -191,10 +191,9 @@ void selectBesideTests(const Package &package, const std::vector<Exclusion> &exc
       if (entry.is_symlink() || !entry.is_directory()) {
         if ((isJuliaFile(path) || isNotebook(path)) && isFile(entry))
           scripts.push_back(path);
-      } else if (next == package.folder && path.filename() == "test") {
-        work.push_back(path);
-      } else if (!(next == package.folder && holdsPackageSource(path)) &&
-                 fs::path(nearestProject(path)) != path) {
+      } else if (const bool isTop = next == package.folder;
+                 (isTop && path.filename() == "test") ||
+                 (!(isTop && holdsPackageSource(path)) && fs::path(nearestProject(path)) != path)) {
         work.push_back(path);
       }
     }
