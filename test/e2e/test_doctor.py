@@ -58,6 +58,17 @@ class Machine(Case):
         self.assertIn("snapshot.jl", seen["snapshot"])
         self.assertEqual([d["rule"] for d in found["diagnostics"]], ["version-mismatch", "driver-error"])
 
+    def test_a_julia_whose_compiler_lacks_something_is_an_error(self):
+        hide = self.write("hide.jl", "Libc.Libdl.dlsym(::Ptr{Cvoid}, ::Symbol; throw_error=true) = nothing\n")
+        julia = self.write("julia", f'''#!/bin/sh
+case "$*" in *internals.jl) exec "{JULIA}" --load "{hide}" "$@" ;; esac
+exec "{JULIA}" "$@"
+''')
+        julia.chmod(0o755)
+        code, found = report("doctor", "--julia", julia)
+        self.assertEqual(code, 1)
+        self.assertRegex(str(errors(found)), "cannot work with Julia .* lacks jl_get_llvm_module")
+
     def test_a_missing_julia_or_libdevice_is_an_error(self):
         missing = str(self.folder / "missing")
         code, found = report("doctor", "--julia", missing, env={"KERNLENS_LIBDEVICE": missing})

@@ -191,7 +191,9 @@ end
 end
 
 @testset "names" begin
-    theirs = Symbol.(split(CUDA.EXPORTED_NAMES))
+    later = join(exported * " " for (_, (exported, _)) in CUDA.LATER_NAMES)
+    modules = "Mem CUDACore CUDATools cuBLAS cuFFT cuRAND cuSOLVER cuSPARSE"
+    theirs = Symbol.(split("$(CUDA.EXPORTED_NAMES) $later $modules SMVersion @sm_str"))
     @test sort(setdiff(names(CUDA), [:CUDA])) == sort(filter(name -> isdefined(CUDA, name), theirs))
     @test_throws Hooks.Unsupported CuTexture(1)
     @test_throws Hooks.Unsupported CUDA.KernelAbstractions.mkcontext(1)

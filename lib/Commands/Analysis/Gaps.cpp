@@ -291,7 +291,8 @@ bool Gaps::blocks(const std::vector<event::Need> &needs, const std::string &kern
   if (need == needs.end())
     return false;
   if (need->lacking)
-    findings.stop(unsupportedStop(ticked(need->name), userLocation(script.stack())));
+    findings.stop(
+        unsupportedStop(ticked(need->name), need->use ? need->use : userLocation(script.stack())));
   else
     findings.undecided(
         formatted("{} was not judged: it needs {}", ticked(kernel), describeAbsent(*need)),

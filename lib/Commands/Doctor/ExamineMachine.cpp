@@ -99,11 +99,8 @@ private:
       return fault(RuleId::MissingDependency, error.what(),
                    "see https://julialang.org/install; logs, IR and bundles need no Julia");
     }
-    const std::optional<std::string> unfit = unfitness(julia);
-    see("Julia", formatted("{} at {}", julia.version, julia.path), julia.tested() && !unfit);
-    if (unfit)
-      fault(RuleId::MissingDependency, *unfit, "use Julia " + testedJulias("or"));
-    else if (!julia.tested())
+    see("Julia", formatted("{} at {}", julia.version, julia.path), julia.tested());
+    if (!julia.tested())
       fault(RuleId::UntestedJulia, "kernlens was not tested with Julia " + julia.version,
             "use Julia " + testedJulias("or"));
     try {
@@ -111,6 +108,10 @@ private:
     } catch (const Error &error) {
       result.report.inputs.front() = {.stopped = Stop{error.what()}};
       return;
+    }
+    if (const std::optional<std::string> unfit = unfitness(julia)) {
+      see("compiler", "kernlens cannot follow it", false);
+      fault(RuleId::MissingDependency, *unfit, "use Julia " + testedJulias("or"));
     }
     add(checkSnapshot(snapshot));
     describeSnapshot();

@@ -16,7 +16,8 @@ event::Absent absent(const Json &json) {
 }
 
 event::Need need(const Json &json) {
-  return {absent(json), get<bool>(json, "undefined"), get<bool>(json, "lacking")};
+  return {absent(json), get<bool>(json, "undefined"), get<bool>(json, "lacking"),
+          decodeLocation(json)};
 }
 
 event::Interruption interruption(const Json &json) {

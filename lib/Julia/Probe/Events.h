@@ -24,6 +24,8 @@ struct Need : Absent {
   bool undefined = false;
   /// It is a name that the built-in runtime lacks.
   bool lacking = false;
+  /// Where the user's code has that name, if that is known.
+  std::optional<Location> use;
 };
 
 /// Why a statement, or the script, did not come to its end.

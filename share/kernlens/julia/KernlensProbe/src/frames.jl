@@ -109,8 +109,8 @@ function classify(reader::Reader, @nospecialize(node::Any), index::Int)
 end
 
 "A statement's line, followed by its lines in the macros that produced it."
-function statement_lines(reader::Reader, index::Int)
-    nodes = @static if hasfield(CodeInfo, :debuginfo)
+function statement_nodes(reader::Reader, index::Int)
+    return @static if hasfield(CodeInfo, :debuginfo)
         Base.IRShow.buildLineInfoNode(reader.source.debuginfo, reader.frame.instance, index)
     else
         scopes, entry = Core.LineInfoNode[], reader.source.codelocs[index]
@@ -120,10 +120,13 @@ function statement_lines(reader::Reader, index::Int)
         end
         scopes
     end
-    place(node::Any) = @object(file = node.file, line = node.line)
+end
+
+describe_node(node::Any) = @object(file = node.file, line = node.line)
+
+function user_line(nodes::Vector)
     user = findlast(node::Any -> node.line > 0 && is_user_file(node.file), nodes)
-    return @object(lines = collect_any(place, nodes),
-                   user_line = user === nothing ? nothing : place(nodes[user]))
+    return user === nothing ? nothing : describe_node(nodes[user])
 end
 
 "The index of the variable that a statement assigns, or `nothing`."
@@ -149,7 +152,8 @@ function describe_statement(reader::Reader, index::Int)
     if assigns !== nothing
         reader.slots[assigns+1] = element
     end
-    append!(facts, statement_lines(reader, index))
+    nodes = statement_nodes(reader, index)
+    append!(facts, @object(lines = collect_any(describe_node, nodes), user_line = user_line(nodes)))
     return append!(facts, @object(kind, assigns, operands, type = describe_type(element),
                                   reached = reader.frame.statement_types[index] !== CC.NOT_FOUND))
 end

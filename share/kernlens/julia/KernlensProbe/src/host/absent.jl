@@ -180,24 +180,26 @@ function user_methods(instances::Vector{MethodInstance})
     return found
 end
 
-"The name that the runtime lacks and that `frame` uses, or `nothing`."
-function lacking_in(frame::Frame)
+"Add the name that the runtime lacks and that `frame` uses. A use by the user's code comes first."
+function add_lacking!(needs::Vector{Any}, session::Session, interp::Interpreter, frame::Frame)
+    need(name::Symbol, location::Any) = @object(name, packages = String[], lacking = true, location)
     method = frame.instance.def::Method
     method.module === Hooks && method.name === :lack &&
-        return Hooks.lacking_name(parameters_of(frame.instance.specTypes)[2]())
+        push!(needs, need(Hooks.lacking_name(parameters_of(frame.instance.specTypes)[2]()), nothing))
     is_library_file(String(method.file)) && return nothing
-    for element in frame.statement_types
-        element isa Core.Const && element.val isa Hooks.Lacking && return Hooks.lacking_name(element.val)
-    end
+    index = findfirst(type::Any -> type isa Core.Const && type.val isa Hooks.Lacking, frame.statement_types)
+    index === nothing && return nothing
+    source = CC.retrieve_code_info(frame.instance, interp.world)::CodeInfo
+    line = user_line(statement_nodes(Reader(session, interp, frame, source, Any[]), index))
+    pushfirst!(needs, need(Hooks.lacking_name(frame.statement_types[index].val), line))
     return nothing
 end
 
 "What the kernel of `request`, whose inference met `instances`, needs from what was passed over."
 function kernel_needs(session::Session, request::Request, instances::Vector{MethodInstance})
-    needs, frames = Any[], interpreter_for(session, request).cache.by_instance
+    needs, interp = Any[], interpreter_for(session, request)
     for instance in instances
-        name = lacking_in(frames[instance])
-        name === nothing || push!(needs, @object(name, packages = String[], lacking = true))
+        add_lacking!(needs, session, interp, interp.cache.by_instance[instance])
     end
     if mentions_absent(request.signature) || Symbol(request.name) in session.incomplete
         push!(needs, @object(name = "", packages = session.missing, undefined = false))

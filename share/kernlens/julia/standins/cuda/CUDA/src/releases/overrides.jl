@@ -30,8 +30,8 @@ if behaves_as(v"6.5")
 
     KernlensDevice.@gpu @inline function KernlensDevice.atomic_op!(pointer::LLVMPtr{T,A}, update::Function,
                                                                    operand::Any) where {T,A}
-        sizeof(T) in (1, 2, 4, 8) || KernlensHooks.lack(Val(Symbol("@atomic on values of this size")))
-        Bits = sizeof(T) == 1 ? UInt8 : sizeof(T) == 2 ? UInt16 : sizeof(T) == 4 ? UInt32 : UInt64
+        Bits = sizeof(T) == 1 ? UInt8 : sizeof(T) == 2 ? UInt16 : sizeof(T) == 4 ? UInt32 :
+               sizeof(T) == 8 ? UInt64 : KernlensHooks.lack(Val(Symbol("@atomic on values of this size")))
         place = reinterpret(LLVMPtr{Bits,A}, pointer)
         expected = unsafe_load(place)
         while true
