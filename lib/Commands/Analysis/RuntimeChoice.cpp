@@ -68,12 +68,13 @@ bool metRuntimeLimit(const Report &report, const ProbeOptions &probe) {
   if (input.stopped->kind == Stop::Kind::RuntimeLimit ||
       std::ranges::count(input.laterStops, Stop::Kind::RuntimeLimit, &Stop::kind) > 0)
     return true;
+  if (!runtimeNamed(probe.runtime).standsIn())
+    return false;
   const Manifest manifest = manifestFor(probe);
-  return runtimeNamed(probe.runtime).standsIn() &&
-         std::ranges::any_of(report.diagnostics, [&](const Diagnostic &found) {
-           return isUnder(RuleId::MissingPackage, found) &&
-                  manifest.buildsOnStandIn(found.subject.value_or(""));
-         });
+  return std::ranges::any_of(report.diagnostics, [&](const Diagnostic &found) {
+    return isUnder(RuleId::MissingPackage, found) &&
+           manifest.buildsOnStandIn(found.subject.value_or(""));
+  });
 }
 
 /// Checks a script, and checks it again for as long as the project's compiler crashes on a new

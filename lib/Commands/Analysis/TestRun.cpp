@@ -90,22 +90,21 @@ Reply TestRun::handle(const event::TestSet &set, Script & /*script*/) {
 }
 
 Reply TestRun::handle(const event::FailedTest &failed, Script & /*script*/) {
+  const auto warn = [&](const std::string &message, const std::string &subject) {
+    findings.remark(under(RuleId::FailedTest,
+                          {.message = message, .location = failed.location, .subject = subject}),
+                    formatted("{}:{}", failed.location.file, failed.location.line));
+  };
   if (failed.thrown) {
     // What it had not launched by then is not judged.
     Stop stop = describeStop(*failed.thrown);
-    findings.remark(
-        under(RuleId::FailedTest,
-              {.message = stop.message, .location = failed.location, .subject = stop.subject}),
-        formatted("{}:{}", failed.location.file, failed.location.line));
+    warn(stop.message, stop.subject);
     findings.stop(std::move(stop));
     gaps.loseValues();
   } else if (gaps.any()) {
     unreliable.push_back(failed.location);
   } else {
-    findings.remark(
-        under(RuleId::FailedTest,
-              {.message = "this test failed", .location = failed.location, .subject = ""}),
-        formatted("{}:{}", failed.location.file, failed.location.line));
+    warn("this test failed", "");
   }
   return {};
 }

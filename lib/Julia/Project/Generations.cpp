@@ -1,7 +1,6 @@
 #include "Generations.h"
 
 #include "Core/Support/Release.h"
-#include "Environments.h"
 #include "ProjectFiles.h"
 #include "kernlens/Project/Package.h"
 #include "kernlens/Support/Error.h"
