@@ -201,4 +201,10 @@ CUresult cuLaunchKernel(CUfunction, unsigned blocks, unsigned, unsigned, unsigne
   return CUDA_SUCCESS;
 }
 
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned blocks, unsigned, unsigned,
+                                   unsigned threads, unsigned, unsigned, unsigned, CUstream stream,
+                                   void **arguments) {
+  return cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, arguments, nullptr);
+}
+
 } // extern "C"

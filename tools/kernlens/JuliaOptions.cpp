@@ -39,6 +39,10 @@ void addJuliaOptions(CLI::App &parser, CheckOptions &options) {
       .add_option("--cuda", options.cuda,
                   "The CUDA.jl that the built-in runtime stands for, if no project decides")
       ->type_name("VERSION");
+  parser
+      .add_option("--kernel-abstractions", options.kernelAbstractions,
+                  "The same for KernelAbstractions")
+      ->type_name("VERSION");
   parser.add_option("--timeout", options.timeout, "How long a script may run; 0 for no limit")
       ->type_name("SECONDS")
       ->check(CLI::NonNegativeNumber.description(""))
@@ -66,6 +70,7 @@ void addCheckOptions(CLI::App &parser, CheckOptions &options) {
       "--no-run", [&options] { options.run = false; }, "Do not execute launches on the CPU");
   parser.add_option("--arch", options.arch, "The GPU architecture")
       ->type_name("sm_NN")
+      ->each([&options](const std::string &) { options.archChosen = true; })
       ->capture_default_str();
   addChoice(parser, "--target", options.target, targetNames(),
             "Whose rules judge LLVM IR (default: from its target triple)");

@@ -9,6 +9,12 @@ namespace kernlens::cli {
 void SettingsOptions::addTo(CLI::App &command) {
   parser = &command;
   addCheckOptions(command, given.check);
+  command
+      .add_option("--backend", given.check.backends,
+                  "Also judge portable kernels for these, separated by commas")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"cuda", "metal", "amdgpu", "oneapi", "all"}));
   CLI::Option *file =
       command.add_option("--config", given.file, "Settings (default: the nearest .kernlens.toml)")
           ->type_name("FILE");
@@ -35,6 +41,9 @@ Settings SettingsOptions::resolve(const std::vector<std::string> &inputs) const 
   unlessGiven("--project", &CheckOptions::project);
   unlessGiven("--target", &CheckOptions::target);
   unlessGiven("--arch", &CheckOptions::arch);
+  unlessGiven("--arch", &CheckOptions::archChosen);
+  unlessGiven("--kernel-abstractions", &CheckOptions::kernelAbstractions);
+  unlessGiven("--backend", &CheckOptions::backends);
   unlessGiven("--no-run", &CheckOptions::run);
   unlessGiven("--timeout", &CheckOptions::timeout);
   unlessGiven("--timeout", &CheckOptions::timeoutChosen);

@@ -47,6 +47,14 @@ struct CheckOptions {
   bool timeoutChosen = false;
   /// The version of CUDA.jl, as in "6.3", for the built-in runtime where no project decides.
   std::string cuda;
+  /// The same for KernelAbstractions, as in "0.10".
+  std::string kernelAbstractions;
+  /// The back ends that portable kernels and array operations are judged for, beside the script's
+  /// own: "cuda", "metal", "amdgpu", "oneapi" or "all".
+  std::vector<std::string> backends;
+  /// The user has set `arch`. Otherwise a kernel that needs a newer one than sm_80 is judged for
+  /// that.
+  bool archChosen = false;
 };
 
 } // namespace kernlens

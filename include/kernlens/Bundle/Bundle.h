@@ -89,6 +89,8 @@ struct Bundle {
   /// Why a script's launch has no reference; empty if it has one, or none was sought.
   std::string missingReference;
   std::optional<ReferenceFault> referenceFault;
+  /// All of its blocks run at once, and may wait for each other.
+  bool cooperative = false;
 };
 
 /// The size of CUDA.jl 5.4's exception record; earlier versions use its first word alone.

@@ -71,6 +71,8 @@ public:
 
   /// Sets the launch's shape. Throws Error, naming the limit, if the device cannot run it.
   KernelUsage configure(const Extent &blocks, const Extent &threads, std::uint32_t sharedBytes);
+  /// Has all the blocks of that shape run at once. Throws Error if they do not fit on the device.
+  void makeCooperative();
   /// The address of one of the module's variables.
   DeviceAddress variable(const std::string &name) const;
   /// Runs to the end and returns the milliseconds taken. Each argument must have its parameter's
@@ -84,6 +86,8 @@ private:
   CUfunc_st *function = nullptr;
   Extent grid{}, block{};
   std::uint32_t dynamicShared = 0;
+  std::uint64_t residentBlocks = 0;
+  bool cooperative = false;
 };
 
 } // namespace kernlens

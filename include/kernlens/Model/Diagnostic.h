@@ -109,6 +109,9 @@ struct Diagnostic {
   /// What it is about, such as a name. Baselines know it by this, so the message is free to change.
   std::optional<std::string> subject;
   std::optional<Responsibility> responsibility;
+  /// The back ends on which a script's kernel or array operation has it, as `--backend` spells
+  /// them.
+  std::vector<std::string> backends;
 };
 
 } // namespace kernlens

@@ -157,18 +157,31 @@ struct MakeAtomic {
   Location update;
   bool portable = false;
 };
+/// Makes Float64 values of a line narrow. A Literal with no name stands for each one.
+struct NarrowValues {
+  Location use;
+  std::vector<Anchor> sources;
+  /// An expression for the precision of the code's own data; empty if it has none.
+  std::string type;
+  /// Only a Metal kernel runs the code, so `Float32` will do.
+  bool onlyMetal = false;
+};
+/// Adds a flag to the barrier on a line.
+struct OrderMemory {
+  Location barrier;
+  std::string flag;
+};
 
 } // namespace remedy
 
-using Remedy =
-    std::variant<remedy::MakeConst, remedy::Rename, remedy::Import, remedy::ReplaceRemoved,
-                 remedy::ReturnNothing, remedy::MoveToDevice, remedy::AddAdaptRule,
-                 remedy::MakeImmutable, remedy::TypeField, remedy::Unbox, remedy::UncaptureType,
-                 remedy::SliceToView, remedy::LiteralToTuple, remedy::PrintOnDevice,
-                 remedy::DropBroadcast, remedy::RetypeLiteral, remedy::NarrowLiteral,
-                 remedy::PassAsVal, remedy::WidenSignature, remedy::IntegerIndex,
-                 remedy::PromoteTuple, remedy::ReplaceCall, remedy::DefineEarlier,
-                 remedy::PassAsArgument, remedy::AddBarrier, remedy::MakeAtomic>;
+using Remedy = std::variant<
+    remedy::MakeConst, remedy::Rename, remedy::Import, remedy::ReplaceRemoved,
+    remedy::ReturnNothing, remedy::MoveToDevice, remedy::AddAdaptRule, remedy::MakeImmutable,
+    remedy::TypeField, remedy::Unbox, remedy::UncaptureType, remedy::SliceToView,
+    remedy::LiteralToTuple, remedy::PrintOnDevice, remedy::DropBroadcast, remedy::RetypeLiteral,
+    remedy::NarrowLiteral, remedy::PassAsVal, remedy::WidenSignature, remedy::IntegerIndex,
+    remedy::PromoteTuple, remedy::ReplaceCall, remedy::DefineEarlier, remedy::PassAsArgument,
+    remedy::AddBarrier, remedy::MakeAtomic, remedy::NarrowValues, remedy::OrderMemory>;
 
 struct Finding {
   /// Its location has no column yet, and it has no fixes.
@@ -184,6 +197,8 @@ struct Finding {
   std::vector<std::string> hostVariables;
   /// The name in `argument`, as in "tariff.per_kg"; empty if that has only a number.
   std::string argumentName;
+  /// The back end whose package's names the edits use; empty for CUDA.jl's.
+  std::string vendor;
 };
 
 } // namespace kernlens

@@ -52,7 +52,8 @@ struct KernelFacts {
   int id = 0;
   std::string name;
   std::string signature;
-  /// "cuda", "kernelabstractions", "declared" (by --kernel), or an array operation.
+  /// "cuda" for any vendor's own macro, "kernelabstractions", "declared" (by --kernel), or an array
+  /// operation.
   std::string origin;
   /// The callable, then its arguments.
   std::vector<KernelArgument> arguments;
@@ -70,6 +71,10 @@ struct KernelFacts {
   IrFacts ir;
   /// The IR has been through GPUCompiler's lowering and optimisation.
   bool lowered = false;
+  /// The back end that it is judged for, and the one whose package launches it.
+  std::string backend = "cuda", writtenFor = "cuda";
+  /// The architecture that its launch asks for; empty for none.
+  std::string arch;
 };
 
 /// What an undefined name might have meant.

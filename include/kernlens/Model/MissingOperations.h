@@ -10,4 +10,12 @@ inline constexpr std::string_view missingOperationReason = "operation that the b
 /// Its callee is one of these, or the name of another intrinsic.
 inline constexpr std::string_view wideDivision = "128-bit division", fastIntegerPower = "llvm.powi";
 
+/// The reasons that the built-in runtime gives. Their callees are a function, a compute capability
+/// as in "90", and a Julia type.
+inline constexpr std::string_view foreignIntrinsicReason = "device function of another vendor",
+                                  capabilityReason = "instruction of a newer architecture",
+                                  atomicReason = "atomic operation on this type";
+/// Its callee is "DECLARED ALLOWED", in bytes.
+inline constexpr std::string_view sharedExcessReason = "amount of static shared memory";
+
 } // namespace kernlens

@@ -40,7 +40,8 @@ struct Input {
   /// "builtin" or "project", for a Julia input.
   std::string runtime;
   std::string julia;
-  /// The version of the CUDA.jl that judged, under the project runtime.
+  /// The version of the project's CUDA.jl, or the one that the built-in runtime was chosen to stand
+  /// for.
   std::string cuda;
   /// Makes the exit code at least 2.
   std::optional<Stop> stopped;
@@ -52,6 +53,8 @@ struct Input {
   std::optional<PackageCoverage> package;
   /// The project's CUDA.jl ran on the virtual driver.
   bool virtualDriver = false;
+  /// The release of KernelAbstractions that the built-in runtime was chosen to stand for.
+  std::string kernelAbstractions;
 };
 
 enum class KernelStatus { Valid, Invalid, Unchecked };
@@ -64,6 +67,8 @@ struct Kernel {
   KernelStatus status = KernelStatus::Unchecked;
   /// An index into Report::inputs.
   int input = 0;
+  /// What a script's kernel was judged for, as `--backend` spells it. It has an entry for each.
+  std::string backend;
 };
 
 /// A kernel that the source defines or launches, and that the run never came to.

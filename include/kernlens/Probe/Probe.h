@@ -28,6 +28,8 @@ struct ProbeOptions {
   /// The release of CUDA.jl that the built-in runtime stands for, as in "6.3". If empty, it is 5.9
   /// with the names of later releases too.
   std::string generation;
+  /// The same for KernelAbstractions, where empty is 0.9 with the names of 0.10.
+  std::string portableGeneration;
 
   /// Whether a probe started with these options can stand in for one with the others.
   bool startsSameProbe(const ProbeOptions &other) const;

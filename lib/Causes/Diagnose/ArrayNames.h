@@ -30,6 +30,8 @@ struct Surroundings {
   std::vector<std::string> parameters;
   /// Empty if the source is not at hand.
   std::function<std::string(const Location &)> sourceLine;
+  /// The back end whose package launches it; empty for CUDA.jl.
+  std::string vendor;
 };
 
 struct NamedMemory {

@@ -17,6 +17,7 @@ std::string identity(const Symptom &symptom) {
 bool FaultList::add(Fault fault) {
   const std::vector<int> kernels = std::exchange(fault.diagnostic.kernels, {});
   std::vector<Symptom> symptoms = std::exchange(fault.diagnostic.symptoms, {});
+  const std::vector<std::string> backends = std::exchange(fault.diagnostic.backends, {});
   const auto [entry, added] = byKey.try_emplace(fault.key, faults.size());
   if (added)
     faults.push_back(std::move(fault));
@@ -25,6 +26,9 @@ bool FaultList::add(Fault fault) {
   for (const int kernel : kernels)
     if (members.insert(owner + std::to_string(kernel)).second)
       diagnostic.kernels.push_back(kernel);
+  for (const std::string &backend : backends)
+    if (members.insert(owner + backend).second)
+      diagnostic.backends.push_back(backend);
   for (Symptom &symptom : symptoms)
     if (members.insert(owner + identity(symptom)).second)
       diagnostic.symptoms.push_back(std::move(symptom));

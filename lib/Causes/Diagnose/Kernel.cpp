@@ -1,10 +1,12 @@
 // Sorts a kernel's symptoms into faults, so that each symptom belongs to exactly one.
 #include "Attribution.h"
+#include "Core/Targets/Targets.h"
 #include "Flow.h"
 #include "Locate.h"
 #include "Sentences.h"
 #include "Signature.h"
 #include "Symptoms.h"
+#include "WideValues.h"
 
 #include <utility>
 
@@ -23,7 +25,7 @@ std::size_t rankAsWholeCall(const Fault &fault) {
 
 class Sorter {
 public:
-  explicit Sorter(const Investigation &kernel) : kernel(kernel) {
+  explicit Sorter(const Investigation &kernel) : kernel(kernel), wide(kernel) {
     for (auto &[fault, argument] : checkSignature(kernel)) {
       if (argument)
         argumentKeys.emplace(*argument, fault.key);
@@ -38,6 +40,8 @@ public:
       for (const Symptom &symptom : cascade.symptoms)
         keys.back().push_back(explain(symptom));
     }
+    for (Fault &fault : std::move(wide).take())
+      faults.add(std::move(fault));
     checkResult();
     for (std::size_t index = 0; index < keys.size(); ++index)
       file(evidence.cascades[index], keys[index]);
@@ -60,6 +64,8 @@ private:
     if (path.empty())
       return "";
     const Site site{.kernel = &kernel, .path = std::move(path), .symptom = &symptom};
+    if (symptom.kind == SymptomKind::UnsupportedType && among(symptom.callee, {"double", "i128"}))
+      return wide.addUse(site);
     Explanation found = explainSymptom(site);
     // Whatever cannot be explained in a kernel with a bad argument most likely comes from that.
     if (!found && !argumentKeys.empty())
@@ -171,11 +177,19 @@ private:
 
   void warn(const Hazard &hazard) {
     Fault fault = hazardWarning(hazard);
+    if (hazard.kind == Hazard::Kind::HeapAllocation && !factsOf(kernel.facts.backend).hasHeap) {
+      fault.key += ":no heap";
+      fault.diagnostic.severity = Severity::Error;
+      fault.diagnostic.message =
+          (hazard.subject.empty() ? "a value" : "a " + ticked(hazard.subject)) +
+          " is allocated on the device heap, and this back end has none";
+    }
     annotate(fault, std::vector(fault.diagnostic.trace), nullptr);
     faults.add(std::move(fault));
   }
 
   const Investigation &kernel;
+  WideValues wide;
   FaultList faults;
   /// The key of each bad argument's first fault.
   std::map<int, std::string> argumentKeys;
@@ -215,6 +229,16 @@ std::vector<Fault> diagnoseKernel(const KernelFacts &facts, const KernelEvidence
 Fault diagnoseRefusal(const KernelFacts &facts, const JuliaType &element, Inference *inference,
                       Script &script) {
   const Investigation kernel{facts, inference, script};
+  if (facts.origin == "array" && has(element, Trouble::Wide))
+    return withFinalSubject(wideArray(kernel, element), script);
+  if (inference && element.precision == Precision::Concrete && !element.heap &&
+      has(element, Trouble::Wide)) {
+    WideValues wide(kernel);
+    wide.addResult();
+    std::vector<Fault> faults = std::move(wide).take();
+    return withFinalSubject(faults.empty() ? wideArray(kernel, element) : std::move(faults.front()),
+                            script);
+  }
   const std::string refusal = "CUDA.jl refuses this " + facts.origin +
                               ", because a CuArray cannot hold its elements of type " +
                               ticked(element.text);

@@ -41,6 +41,11 @@ int likeness(const Statement &statement, const Symptom *symptom) {
   case SymptomKind::HostAddress:
     return 4 * anyOperand(readsGlobalAtRunTime) +
            2 * anyOperand([](const Operand &operand) { return operand.type.heap; }) + call;
+  case SymptomKind::UnsupportedType:
+    return call + 4 * (!statement.type.constant && (has(statement.type, Trouble::Wide) ||
+                                                    anyOperand([](const Operand &operand) {
+                                                      return has(operand.type, Trouble::Wide);
+                                                    })));
   case SymptomKind::DynamicCall:
     if (!call)
       return 0;

@@ -1,5 +1,6 @@
 #include "Origins.h"
 
+#include "Core/Vocabulary/Vocabulary.h"
 #include "Flow.h"
 
 #include <deque>
@@ -21,6 +22,9 @@ Path entered(Path path, int frame, int statement) {
   path.push_back({frame, statement});
   return path;
 }
+
+/// Whether the trouble lies in a value itself, and not in what is known about its type.
+bool isInValue(Trouble trouble) { return trouble == Trouble::Heap || trouble == Trouble::Wide; }
 
 class Tracer {
 public:
@@ -48,73 +52,8 @@ public:
     bool troubled = false;
     for (const int index : returns)
       troubled |= followOperands(entered(path, id, index));
-    if (!troubled && returns.size() > 1 && trouble != Trouble::Heap)
+    if (!troubled && returns.size() > 1 && !isInValue(trouble))
       found(entered(path, id, returns.front()), Site::Kind::ReturnMerge);
-  }
-
-private:
-  /// A literal message is harmless, so it explains nothing about the call that it is passed to.
-  bool isStringLiteral(const Operand &operand) const {
-    return operand.kind == Operand::Kind::Literal && operand.type.known() == "String";
-  }
-
-  void found(const Path &path, Site::Kind kind, const Operand &operand = {}) {
-    if (origins.size() < maxOrigins)
-      origins.push_back({&kernel, path, kind, operand});
-  }
-
-  void follow(const Path &path, const Operand &operand) {
-    switch (operand.kind) {
-    case Operand::Kind::Global:
-      return found(path, Site::Kind::Global, operand);
-    case Operand::Kind::Literal:
-      return found(path, Site::Kind::Statement);
-    case Operand::Kind::Value:
-      return produce(moved(path, operand.index));
-    case Operand::Kind::Variable:
-      return followVariable(path, operand);
-    }
-  }
-
-  void followVariable(const Path &path, const Operand &variable) {
-    const InferenceFrame &frame = kernel.frame(path.back());
-    const auto [assignments, fromEntry] =
-        reachingDefinitions(frame, path.back().statement, variable.index);
-    const bool passed = fromEntry && variable.index < frame.argumentCount;
-    bool anySound = false;
-    for (const int index : assignments) {
-      if (has(frame.statements[index].type, trouble))
-        produce(moved(path, index));
-      else
-        anySound = true;
-    }
-    if (passed && !followArgument(path, variable, assignments.empty()))
-      anySound = true;
-    if (anySound && assignments.size() + passed > 1 && trouble != Trouble::Heap)
-      found(moved(path, assignments.front()), Site::Kind::VariableMerge, variable);
-  }
-
-  /// False if the caller passed a sound value.
-  bool followArgument(Path path, const Operand &parameter, bool onlySource) {
-    if (path.size() == 1) {
-      if (onlySource || trouble == Trouble::Heap)
-        found(path, Site::Kind::Argument, parameter);
-      return onlySource;
-    }
-    const InferenceFrame &callee = kernel.frame(path.back());
-    path.pop_back();
-    const Statement &call = kernel.statement(path.back());
-    const bool aligned = !callee.variadic && std::ssize(call.operands) == callee.argumentCount;
-    if (aligned && has(call.operands[parameter.index].type, trouble)) {
-      follow(path, call.operands[parameter.index]);
-      return true;
-    }
-    if (!aligned && followOperands(path))
-      return true;
-    // The call itself lost the type, as when inference widens a recursive signature.
-    if (onlySource)
-      found(path, Site::Kind::Statement);
-    return onlySource;
   }
 
   /// The path ends in a statement whose value is troubled.
@@ -138,6 +77,71 @@ private:
       found(path, Site::Kind::Statement);
   }
 
+private:
+  /// A literal message is harmless, so it explains nothing about the call that it is passed to.
+  bool isStringLiteral(const Operand &operand) const {
+    return operand.kind == Operand::Kind::Literal && operand.type.known() == "String";
+  }
+
+  void found(const Path &path, Site::Kind kind, const Operand &operand = {}) {
+    if (origins.size() < maxOrigins)
+      origins.push_back({&kernel, path, kind, operand});
+  }
+
+  void follow(const Path &path, const Operand &operand) {
+    switch (operand.kind) {
+    case Operand::Kind::Global:
+      return found(path, Site::Kind::Global, operand);
+    case Operand::Kind::Literal:
+      return found(path, Site::Kind::Statement, operand);
+    case Operand::Kind::Value:
+      return produce(moved(path, operand.index));
+    case Operand::Kind::Variable:
+      return followVariable(path, operand);
+    }
+  }
+
+  void followVariable(const Path &path, const Operand &variable) {
+    const InferenceFrame &frame = kernel.frame(path.back());
+    const auto [assignments, fromEntry] =
+        reachingDefinitions(frame, path.back().statement, variable.index);
+    const bool passed = fromEntry && variable.index < frame.argumentCount;
+    bool anySound = false;
+    for (const int index : assignments) {
+      if (has(frame.statements[index].type, trouble))
+        produce(moved(path, index));
+      else
+        anySound = true;
+    }
+    if (passed && !followArgument(path, variable, assignments.empty()))
+      anySound = true;
+    if (anySound && assignments.size() + passed > 1 && !isInValue(trouble))
+      found(moved(path, assignments.front()), Site::Kind::VariableMerge, variable);
+  }
+
+  /// False if the caller passed a sound value.
+  bool followArgument(Path path, const Operand &parameter, bool onlySource) {
+    if (path.size() == 1) {
+      if (onlySource || isInValue(trouble))
+        found(path, Site::Kind::Argument, parameter);
+      return onlySource;
+    }
+    const InferenceFrame &callee = kernel.frame(path.back());
+    path.pop_back();
+    const Statement &call = kernel.statement(path.back());
+    const bool aligned = !callee.variadic && std::ssize(call.operands) == callee.argumentCount;
+    if (aligned && has(call.operands[parameter.index].type, trouble)) {
+      follow(path, call.operands[parameter.index]);
+      return true;
+    }
+    if (!aligned && followOperands(path))
+      return true;
+    // The call itself lost the type, as when inference widens a recursive signature.
+    if (onlySource)
+      found(path, Site::Kind::Statement);
+    return onlySource;
+  }
+
   void followCallees(const Path &path, const Statement &call) {
     std::set<Location> specialized;
     for (const int id : call.callees) {
@@ -146,7 +150,7 @@ private:
         specialized.insert(callee.method.location);
       else if (specialized.contains(callee.method.location))
         continue;
-      const bool opaque = trouble == Trouble::Heap && !callee.method.user && call.userLine;
+      const bool opaque = isInValue(trouble) && !callee.method.user && call.userLine;
       if (has(callee.returns, trouble) && !opaque)
         followReturns(path, id);
     }
@@ -188,6 +192,8 @@ std::optional<Site> search(const Investigation &kernel, std::deque<Path> pending
 bool has(const JuliaType &type, Trouble trouble) {
   if (trouble == Trouble::Heap)
     return type.heap;
+  if (trouble == Trouble::Wide)
+    return !vocabulary::isKind(type.known()) && !type.find(vocabulary::isWideNumber).empty();
   return type.precision == Precision::Abstract ||
          (trouble == Trouble::Uncertain && type.precision == Precision::SmallUnion);
 }
@@ -195,6 +201,12 @@ bool has(const JuliaType &type, Trouble trouble) {
 std::vector<Site> originsOfOperands(const Site &site, Trouble trouble) {
   Tracer tracer(*site.kernel, trouble);
   tracer.followOperands(site.path);
+  return std::move(tracer.origins);
+}
+
+std::vector<Site> originsOfValue(const Site &site, Trouble trouble) {
+  Tracer tracer(*site.kernel, trouble);
+  tracer.produce(site.path);
   return std::move(tracer.origins);
 }
 

@@ -14,12 +14,16 @@ enum class Trouble {
   /// The value lives on the heap. It is followed to the user's call that made it, not into that
   /// call.
   Heap,
+  /// The value is or holds a Float64 or a 128-bit integer. It is followed as one on the heap is.
+  Wide,
 };
 
 bool has(const JuliaType &type, Trouble trouble);
 
 /// Where the troubled operands of the site's last statement come from, nearest first.
 std::vector<Site> originsOfOperands(const Site &site, Trouble trouble);
+/// The same for that statement's own value, which is troubled.
+std::vector<Site> originsOfValue(const Site &site, Trouble trouble);
 /// Whether the site's operands lost their types further back than the search goes.
 bool originIsOutOfReach(const Site &site);
 

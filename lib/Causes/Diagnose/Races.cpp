@@ -1,5 +1,6 @@
 // The words for a data race, and its remedy.
 #include "Core/Support/Format.h"
+#include "Core/Support/Vendors.h"
 #include "Incidents.h"
 #include "Site.h"
 #include "kernlens/Support/Text.h"
@@ -28,8 +29,8 @@ std::optional<Location> kernelLine(const std::vector<Frame> &trace) {
 class Race {
 public:
   Race(const Incident &incident, const Surroundings &surroundings)
-      : facts(incident.race), surroundings(surroundings), first(&incident.actor),
-        second(&*incident.other) {
+      : facts(incident.race), weakBarrier(incident.barrier), surroundings(surroundings),
+        first(&incident.actor), second(&*incident.other) {
     // The report is at a plain write, if the user wrote one.
     const auto rank = [](const Actor *actor) {
       return std::tuple(userLocation(actor->trace).has_value(), actor->writes && !actor->atomic,
@@ -57,11 +58,29 @@ public:
     if (facts.locking == Locking::Unfenced && !facts.sameValue)
       fault.diagnostic.notes.emplace_back(
           "the kernel has no fence, and an atomic operation orders nothing by itself");
+    if (!weakBarrier.empty())
+      return blameBarrier(std::move(fault.diagnostic.notes));
     advise(fault);
     return fault;
   }
 
 private:
+  Fault blameBarrier(std::vector<std::string> notes) const {
+    const Vendor &vendor = vendorNamed(surroundings.vendor);
+    const bool inBuffer = first->place.space == Space::Buffer;
+    const std::string flag(inBuffer ? vendor.deviceFlag : vendor.sharedFlag);
+    Fault fault = faultAt(RuleId::DataRace, weakBarrier, memory.name,
+                          formatted("this barrier does not order {} memory, so threads race on {}",
+                                    inBuffer ? "device" : "shared", memory.element));
+    fault.key += flag;
+    fault.anchor = {Anchor::Kind::Call, std::string(vendor.barrier)};
+    fault.diagnostic.notes = std::move(notes);
+    fault.advice = "give the barrier the flag " + ticked(flag);
+    if (fault.diagnostic.location)
+      suggest(fault, remedy::OrderMemory{*fault.diagnostic.location, flag});
+    return fault;
+  }
+
   std::string spelt(std::string_view julia, std::string_view cxx) const {
     return ticked(surroundings.julia ? julia : cxx);
   }
@@ -153,6 +172,7 @@ private:
   }
 
   const RaceFacts &facts;
+  const std::vector<Frame> &weakBarrier;
   const Surroundings &surroundings;
   const Actor *first, *second;
   std::optional<Location> here, there;

@@ -10,6 +10,8 @@ namespace kernlens {
 namespace {
 
 std::string operationSentence(const Symptom &symptom) {
+  if (symptom.reason != missingOperationReason)
+    return symptom.reason + ": " + symptom.callee;
   if (symptom.callee == fastIntegerPower)
     return "the GPU has no `@fastmath` power with an integer exponent known only at run time";
   if (symptom.callee != wideDivision)

@@ -1,5 +1,6 @@
 #include "Site.h"
 
+#include "Core/Support/Vendors.h"
 #include "kernlens/Support/JuliaText.h"
 #include "kernlens/Support/Text.h"
 
@@ -10,7 +11,8 @@ namespace {
 bool isScaffolding(const JuliaMethod &method) {
   const std::string_view root = std::string_view(method.module).substr(0, method.module.find('.'));
   return method.module == "Base.Broadcast" || root.starts_with("Kernlens") ||
-         among(root, {"CUDA", "CUDACore", "GPUArrays", "KernelAbstractions"});
+         vendorWith(&Vendor::package, root) ||
+         among(root, {"CUDACore", "GPUArrays", "KernelAbstractions"});
 }
 
 /// Lowering turns a call with keywords or a splat into one that takes the function third.

@@ -1,10 +1,13 @@
 #include "Symptoms.h"
 
 #include "Core/Model/Subject.h"
+#include "Core/Support/Format.h"
 #include "Sentences.h"
 #include "Site.h"
 #include "kernlens/Model/MissingOperations.h"
 #include "kernlens/Support/Text.h"
+
+#include <llvm/ADT/StringRef.h>
 
 namespace kernlens {
 namespace {
@@ -13,7 +16,39 @@ struct Words {
   std::string subject, message, advice;
 };
 
+Words describeRefusal(const Symptom &symptom) {
+  const Frame *called = calledByUser(symptom.trace);
+  const std::string &subject = symptom.callee;
+  const bool named = called && called->function != "macro expansion";
+  if (symptom.reason == foreignIntrinsicReason) {
+    const std::string &name = named ? called->function : subject;
+    return {
+        name,
+        ticked(name) + " is another vendor's device function, which this back end cannot compile",
+        "use the back end's own, or `@index`, `@localmem` and `@synchronize` in a portable kernel"};
+  }
+  if (symptom.reason == capabilityReason)
+    return {"sm_" + subject,
+            formatted("{} needs compute capability {}.{} or newer",
+                      named ? ticked(called->function) : "this",
+                      subject.substr(0, subject.size() - 1), subject.back()),
+            formatted("check with `--arch sm_{}` if your GPU has that, or guard it with "
+                      "`compute_capability()`",
+                      subject)};
+  if (symptom.reason == atomicReason)
+    return {subject, "Metal has no atomic operations on " + ticked(subject),
+            "keep the values in `Int32`, `UInt32` or `Float32`"};
+  const auto [declared, allowed] = llvm::StringRef(subject).split(' ');
+  return {"",
+          formatted(
+              "the kernel declares {} bytes of static shared memory, where at most {} are allowed",
+              declared.str(), allowed.str()),
+          "use smaller tiles, or a narrower type"};
+}
+
 Words describeOperation(const Symptom &symptom) {
+  if (symptom.reason != missingOperationReason)
+    return describeRefusal(symptom);
   if (symptom.callee == fastIntegerPower)
     return {"@fastmath",
             "the GPU has no `@fastmath` power with an integer exponent known only at run time",
@@ -101,7 +136,10 @@ std::string firstFew(std::vector<std::string> names) {
 
 Fault symptomFault(const Symptom &symptom) {
   auto [subject, message, advice] = describe(symptom);
-  Fault fault = faultAt(symptom.trace, ruleFor(symptom.kind), subject, std::move(message));
+  Fault fault = faultAt(symptom.trace,
+                        symptom.reason == sharedExcessReason ? RuleId::LaunchConfiguration
+                                                             : ruleFor(symptom.kind),
+                        subject, std::move(message));
   fault.sentence = sentenceFor(symptom);
   fault.advice = std::move(advice);
   return fault;

@@ -110,6 +110,9 @@ public:
 
 private:
   void add(Diagnostic found, const LoggedError &error, bool bare) {
+    const Vendor &vendor = vendorOf(error);
+    for (Fix &fix : found.fixes)
+      fix.description = inWordsOf(vendor, fix.description, found.subject.value_or(""));
     const Location place = found.location.value_or(Location{});
     const auto [known, added] = byIdentity.try_emplace(
         formatted("{}\n{}\n{}\n{}", found.rule, found.message, place.file, place.line),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Cascades.h"
+#include "Core/Support/Vendors.h"
 
 namespace kernlens::explain {
 
@@ -19,6 +20,12 @@ std::optional<Reading> readHostArray(const LoggedError &error);
 
 /// Errors that host code, the driver or a running kernel raised. None if a GPU has no part in it.
 std::optional<Diagnostic> diagnoseHostError(const LoggedError &error);
+
+/// The vendor whose package an error comes from; NVIDIA if it shows none.
+const Vendor &vendorOf(const LoggedError &error);
+
+/// What only Metal.jl, AMDGPU.jl, oneAPI.jl and their drivers print. None for any other error.
+std::optional<Reading> readVendorError(const LoggedError &error);
 
 /// A crash says little, so this reads the whole `log` for signs of Python and of a GPU.
 std::optional<Diagnostic> diagnoseCrash(const LoggedError &error, std::string_view log);

@@ -124,11 +124,14 @@ Result readOther(const LoggedError &error) {
 Result readError(const LoggedError &error) {
   if (Result cause = rules::firstMatch(&rules::Matchers::loggedError, error))
     return cause;
+  if (Result reading = readVendorError(error))
+    return reading;
   switch (error.kind) {
   case ErrorKind::ElementType:
     return readElementType(error);
   case ErrorKind::MissingLibrary:
     return readMissingLibrary(error);
+  case ErrorKind::MissingType:
   case ErrorKind::MethodError:
   case ErrorKind::NoDerivative:
     return std::nullopt;

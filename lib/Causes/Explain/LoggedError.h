@@ -25,6 +25,12 @@ enum class ErrorKind {
   /// An array's elements or a kernel's parameters cannot be stored on the device.
   Storage,
   Driver,
+  /// Apple's or Intel's own compiler refuses a kernel.
+  NativeCompiler,
+  /// The host refuses an array of numbers that the GPU does not have.
+  MissingType,
+  /// The driver of another vendor than NVIDIA.
+  OtherDriver,
   Crash,
   Warntype,
 };

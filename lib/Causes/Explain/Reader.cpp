@@ -179,7 +179,7 @@ private:
     // One listing of code_warntype has a single method and a single body.
     const bool repeats = held.error == ErrorKind::Warntype
                              ? text.starts_with("MethodInstance") && !error.details.empty()
-                             : !error.hostTrace.empty();
+                             : !error.hostTrace.empty() && !text.starts_with("caused by");
     if (error.kind != held.error || repeats)
       open(held.error, text);
     error.details.emplace_back(text);

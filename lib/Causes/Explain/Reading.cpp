@@ -32,6 +32,9 @@ std::string describe(NextStep next, const LoggedError &error) {
   switch (next) {
   case NextStep::Check:
     return formatted("`kernlens check {}` names the cause", scriptOf(error));
+  case NextStep::CheckNarrow:
+    return formatted("`kernlens check --backend metal {}` finds each Float64 of a portable kernel",
+                     scriptOf(error));
   case NextStep::Blame:
     return formatted("`kernlens blame {}` names the methods and their packages", scriptOf(error));
   case NextStep::Doctor:

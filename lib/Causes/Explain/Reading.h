@@ -7,7 +7,7 @@
 namespace kernlens::explain {
 
 /// What would turn a suspicion into a fact.
-enum class NextStep { None, Check, Blame, Doctor, DoctorHost, DoctorDiff };
+enum class NextStep { None, Check, CheckNarrow, Blame, Doctor, DoctorHost, DoctorDiff };
 
 struct Reading {
   /// A cause's id only if the log proves that cause.

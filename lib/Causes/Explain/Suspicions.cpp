@@ -107,6 +107,21 @@ Result errorPath(const Case &c) {
   return std::nullopt;
 }
 
+/// Without a device heap, even the value in an exception cannot be made.
+Result boxedThrow(const Case &c) {
+  if (c.root.callee != "gpu_malloc" || !passesThrough(c.root, "box_…"))
+    return std::nullopt;
+  if (passesThrough(c.root, "Int… UInt… Bool trunc round floor ceil check_top_bit checked_trunc…"))
+    return Reading{
+        RuleId::UnknownFunction, "gpu_malloc",
+        "a checked conversion to an integer allocates its `InexactError`, and this back end has no "
+        "heap",
+        "convert with `unsafe_trunc(Int32, x)` or `x % Int32`, where the value is known to fit"};
+  return c.suspect(
+      "a value is put on the heap, for an exception or a dynamic call, and this back end has none",
+      "use a form that checks nothing");
+}
+
 Result stringArgument(const Case &c) {
   const std::vector<StringRef> types = splitList(splitCall(c.error.signature).arguments);
   const auto isString = [](StringRef type) { return plainName(type) == "String"; };
@@ -214,8 +229,8 @@ Reading readSymptom(const Cascade &cascade, const LoggedError &error) {
   const Reason &reason = cascade.reasons.front();
   const Case c{cascade, error, reason, reason.symptom};
   for (const auto recognise :
-       {failedLlvmGenerator, nestedBroadcast, provedCause, runtimeType, stringArgument, errorPath,
-        heapObject, libraryKernel, untraced, runtimeBuiltin, uncompiledMethod})
+       {failedLlvmGenerator, nestedBroadcast, provedCause, runtimeType, boxedThrow, stringArgument,
+        errorPath, heapObject, libraryKernel, untraced, runtimeBuiltin, uncompiledMethod})
     if (Result reading = recognise(c))
       return std::move(*reading);
   return lostType(c);

@@ -27,7 +27,7 @@ Match abstractField(const Site &site) {
       (!field->user && site.inLibrary()) || site.kind != Site::Kind::Statement)
     return std::nullopt;
   // A CuArray can only have come from the host, inside an argument that lacks an Adapt rule.
-  if (field->declared->known() == "CuArray")
+  if (vocabulary::isGpuArray(field->declared->known()))
     return std::nullopt;
   Fault fault =
       site.fault(self, field->name,

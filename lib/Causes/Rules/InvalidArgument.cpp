@@ -28,7 +28,8 @@ Match oversizedParameters(const Investigation &kernel) {
   std::size_t total = 16;
   for (const KernelArgument &argument : kernel.facts.arguments)
     total += argument.bytes;
-  const std::size_t limit = factsOf(Target::Ptx).parameterLimit(kernel.arch);
+  const TargetFacts &target = factsOf(kernel.facts.backend);
+  const std::size_t limit = target.parameterLimit ? target.parameterLimit(kernel.arch) : total;
   if (total <= limit)
     return std::nullopt;
   const auto largest = std::ranges::max_element(kernel.facts.arguments, {}, &KernelArgument::bytes);

@@ -11,7 +11,7 @@ constexpr RuleId self = RuleId::MissingAdapt;
 
 Match missingAdapt(const BadArgument &argument) {
   // A field that is declared as a CuArray can never hold the converted array.
-  if (argument.part().type.known() != "CuArray")
+  if (!vocabulary::isGpuArray(argument.part().type.known()))
     return std::nullopt;
   std::vector<const ArgumentPart *> structs, unadapted;
   for (const ArgumentPart *link : argument.chain)

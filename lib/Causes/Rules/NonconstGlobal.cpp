@@ -15,17 +15,17 @@ Fault globalFault(const Site &site, const std::string &module, const std::string
 
 Fault hostObject(const Site &site, const Operand &global, const JuliaType &type) {
   const std::string what =
-      type.known() == "CuArray"
+      vocabulary::isGpuArray(type.known())
           ? "a global CuArray, which is converted for the GPU only as an argument"
           : "a global " + type.text + ", which lives in the host's memory";
   Fault fault = globalFault(site, global.module, global.text, ticked(global.text) + " is " + what);
   fault.diagnostic.label = "::" + type.text;
-  if (among(type.known(), {"Array", "CuArray"}))
+  if (type.is("Array") || vocabulary::isGpuArray(type.known()))
     suggest(fault, remedy::PassAsArgument{global.text, type.known() == "Array"});
   const std::string pass = "pass " + ticked(global.text) + " to the kernel as an argument";
   fault.advice = type.known() == "Array"
                      ? pass + ", as a CuArray; a few numbers can be a `const` tuple instead"
-                 : type.known() == "CuArray"
+                 : vocabulary::isGpuArray(type.known())
                      ? pass
                      : "pass the values that it holds to the kernel as arguments";
   return fault;

@@ -1,4 +1,5 @@
 // A tuple of mixed types is indexed, or iterated over, at run time.
+#include "Core/Support/Vendors.h"
 #include "Matchers.h"
 
 namespace kernlens::rules {
@@ -35,7 +36,7 @@ Match runtimeTupleIndex(const Site &site) {
                  {name.empty() ? Anchor::Kind::Statement : Anchor::Kind::Name, name});
   if (!name.empty())
     fault.key = keyOf(self, placeText(site.caller().method.location) + ":" + name);
-  if (std::ranges::count(type.within, "CuDeviceArray") == 0)
+  if (std::ranges::none_of(type.within, vendorOfDeviceArray))
     suggest(fault, remedy::PromoteTuple{site.location().value_or(Location{}), name});
   fault.advice = "give its elements one type, or let `map` or `ntuple(…, Val(N))` unroll the loop";
   return fault;

@@ -1,4 +1,5 @@
 // Static shared memory is sized by a run-time value.
+#include "Core/Support/Vendors.h"
 #include "Matchers.h"
 #include "TypeParameter.h"
 
@@ -27,14 +28,16 @@ bool feedsLocalMemory(const Site &site) {
 Match sharedMemorySize(const Site &site) {
   const bool portable = makesTypeAtRunTime(site.call()) && feedsLocalMemory(site);
   const auto allocates = [](const Statement &statement) {
-    return statement.callee == "CuStaticSharedArray" &&
+    return (vendorWith(&Vendor::staticShared, statement.callee) ||
+            statement.callee == "local_array") &&
            std::ranges::any_of(statement.operands, varies);
   };
   if (!portable && !site.find(allocates))
     return std::nullopt;
   std::string name = nameOnLine(site.kernel->script, site.location(), {"@cuStaticSharedMem"});
+  const Vendor &vendor = vendorNamed(site.kernel->facts.writtenFor);
   if (name.empty())
-    name = portable ? "@localmem" : "CuStaticSharedArray";
+    name = portable ? "@localmem" : vendor.staticShared;
   const std::string value = runTimeValueName(site);
   Fault fault = site.fault(self, name,
                            "the size of " + ticked(name) +
@@ -44,12 +47,15 @@ Match sharedMemorySize(const Site &site) {
   suggest(fault, remedy::PassAsVal{site.location().value_or(Location{}), name});
   fault.advice = std::string("use a `const`, or pass the size as `Val(n)`") +
                  (portable ? ", or use `@groupsize()` with a static group size"
-                           : ", or use `CuDynamicSharedArray` with `shmem=` at the launch");
+                  : vendor.dynamicShared.empty()
+                      ? ""
+                      : ", or use `CuDynamicSharedArray` with `shmem=` at the launch");
   return fault;
 }
 
 bool allocatesShared(const Symptom &symptom) {
-  return passesThrough(symptom, "CuStaticSharedArray SharedMemory");
+  return passesThrough(symptom,
+                       "CuStaticSharedArray MtlThreadGroupArray oneLocalArray SharedMemory");
 }
 
 LogMatch loggedCascade(const explain::Cascade &cascade) {

@@ -1,4 +1,5 @@
 #include "Doubt.h"
+#include "Core/Support/Vendors.h"
 
 namespace kernlens {
 namespace {
@@ -13,10 +14,10 @@ bool readsOnlyShape(std::string_view function) {
 }
 
 bool keepsShape(std::string_view function) {
-  return among(function,
-               {"Array",   "Vector",  "Matrix",    "CuArray", "CuVector", "CuMatrix", "cu",
-                "copy",    "collect", "deepcopy",  "convert", "adapt",    "vec",      "view",
-                "reshape", "map",     "transpose", "rand",    "randn",    "ones",     "fill"});
+  return vendorOfArray(function) || vendorWith(&Vendor::narrowing, function) ||
+         among(function,
+               {"Array", "Vector", "Matrix", "copy", "collect", "deepcopy", "convert", "adapt",
+                "vec", "view", "reshape", "map", "transpose", "rand", "randn", "ones", "fill"});
 }
 
 bool resizes(std::string_view function) {

@@ -12,8 +12,18 @@ namespace kernlens {
 void Findings::add(Fault fault, std::optional<int> kernel) {
   if (!fault.unsupported.empty())
     return stop(unsupportedStop(ticked(fault.unsupported), fault.diagnostic.location));
-  if (kernel)
-    fault.diagnostic.kernels = {*kernel};
+  Diagnostic &found = fault.diagnostic;
+  if (kernel) {
+    found.kernels = {*kernel};
+    found.backends = {report.kernels[*kernel].backend};
+  }
+  fault.vendor = vendor->name;
+  const auto reword = [&](std::string &text) {
+    text = inWordsOf(*vendor, text, found.subject.value_or(""));
+  };
+  reword(found.message);
+  reword(fault.advice);
+  std::ranges::for_each(found.notes, reword);
   // Parse now: if the script later hangs or crashes, this finding still gets its columns.
   if (faults.add(std::move(fault)))
     hostCode();
@@ -30,6 +40,9 @@ void Findings::remark(Diagnostic found, const std::string &key, std::string advi
 }
 
 void Findings::stop(Stop reason) {
+  if (reason.kind == Stop::Kind::RuntimeLimit && !reason.subject.empty() && runtime.standsIn() &&
+      vendor == &nvidia())
+    reason.message += "; check with your own CUDA.jl by --runtime project";
   if (!input.stopped)
     input.stopped = std::move(reason);
   else

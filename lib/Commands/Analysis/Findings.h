@@ -1,6 +1,7 @@
 // What a script's check has found so far, shared by the parts that handle its events.
 #pragma once
 
+#include "Core/Support/Vendors.h"
 #include "HostCode.h"
 #include "Julia/Runtimes/Runtimes.h"
 #include "kernlens/Diagnose/Diagnose.h"
@@ -50,6 +51,8 @@ public:
   std::map<std::string, Package> packages;
   /// The script is a package's tests.
   bool runsTests = false;
+  /// The one whose package the script has last used, and in whose words faults are reported.
+  const Vendor *vendor = &nvidia();
 
 private:
   void addFile(HostCode &to, const std::string &path);

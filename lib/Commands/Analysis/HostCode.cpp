@@ -1,5 +1,6 @@
 #include "HostCode.h"
 
+#include "Core/Support/Vendors.h"
 #include "kernlens/Support/Error.h"
 
 #include <utility>
@@ -17,19 +18,22 @@ bool isCompound(const Node &node) { return node.is(If, For, While); }
 
 /// What `@cuda f(x)` or `cufunction(f, types)` compiles; null for any other node.
 const Node *compiledBy(const Node &node) {
-  if (node.is(MacroCall) && calleeName(node) == "@cuda" && node.size() > 1 && node.last().is(Call))
+  if (isLaunchMacro(node) && node.size() > 1 && node.last().is(Call))
     return &node.last()[0];
-  return node.is(Call) && calleeName(node) == "cufunction" && node.size() > 1 ? &node[1] : nullptr;
+  return node.is(Call) && vendorWith(&Vendor::compiler, calleeName(node)) && node.size() > 1
+             ? &node[1]
+             : nullptr;
 }
 
 bool startsKernel(const Node &node) { return compiledBy(node) || isLaunch(node); }
 
 bool asksForPosition(const Node &node) {
-  return among(calleeName(node), {"threadIdx", "blockIdx"});
+  return isListed(calleeName(node), "threadIdx blockIdx thread_position_in_… workitemIdx "
+                                    "workgroupIdx get_global_id get_local_id");
 }
 
 bool hasEffect(const Node &node) {
-  return (node.is(Ref) && isTarget(node)) || calleeName(node).starts_with("@cu");
+  return (node.is(Ref) && isTarget(node)) || isListed(calleeName(node), "@cu… @mtl… @rocprint…");
 }
 
 } // namespace
@@ -219,10 +223,12 @@ std::string macroName(const Node &definition) {
 }
 
 bool makesDeviceArray(const Node &node) {
+  const std::string name = baseName(node);
+  const bool copies = vendorOfArray(name) || vendorWith(&Vendor::narrowing, name);
   if (node.is(Name))
-    return among(node.name, {"CuArray", "CuVector", "CuMatrix", "cu"});
-  return node.is(Dot) && node[0].isName("CUDA") &&
-         among(baseName(node), {"zeros", "ones", "fill", "rand", "randn", "CuArray", "cu"});
+    return copies;
+  return node.is(Dot) && vendorWith(&Vendor::package, node[0].name) &&
+         (copies || among(name, {"zeros", "ones", "fill", "rand", "randn"}));
 }
 
 bool readsClock(const Node &node) {

@@ -3,9 +3,11 @@
 #include "Core/Model/RuleId.h"
 #include "Core/Model/Subject.h"
 #include "Core/Support/Format.h"
+#include "Core/Targets/Targets.h"
 #include "Julia/Project/Generations.h"
 #include "Responsibility.h"
 #include "kernlens/Check/IrAnalysis.h"
+#include "kernlens/Model/MissingOperations.h"
 #include "kernlens/Probe/Decode.h"
 #include "kernlens/Support/Text.h"
 
@@ -22,6 +24,16 @@ void respellEvidence(KernelEvidence &evidence, const Findings &findings) {
     respell(hazard.trace, &findings);
 }
 
+/// The compute capability that the kernel's instructions need, as in 90; 0 if its own will do.
+int neededCapability(const KernelEvidence &evidence) {
+  int needed = 0;
+  for (const Cascade &cascade : evidence.cascades)
+    for (const Symptom &symptom : cascade.symptoms)
+      if (symptom.reason == capabilityReason)
+        needed = std::max(needed, std::stoi(symptom.callee));
+  return needed;
+}
+
 /// Whether arguments of other types would not have the fault.
 bool isAboutArguments(const Fault &fault) {
   const std::vector<Symptom> &symptoms = fault.diagnostic.symptoms;
@@ -32,13 +44,14 @@ bool isAboutArguments(const Fault &fault) {
 } // namespace
 
 Reply Kernels::handle(const event::Compiling &kernel, Script & /*script*/) {
-  pending = addKernel(kernel.name, kernel.signature);
+  pending = addKernel(kernel.name, kernel.signature, kernel.backend);
   launches.expect();
   return {};
 }
 
-int Kernels::addKernel(const std::string &name, const std::string &signature) {
-  findings.report.kernels.push_back({name, signature, KernelStatus::Unchecked});
+int Kernels::addKernel(const std::string &name, const std::string &signature,
+                       const std::string &backend) {
+  findings.report.kernels.push_back({.name = name, .signature = signature, .backend = backend});
   return static_cast<int>(findings.report.kernels.size()) - 1;
 }
 
@@ -51,13 +64,16 @@ Reply Kernels::handle(event::Kernel &compiled, Script &script) {
                      .onCpu = compiled.onCpu,
                      .skipsChecks = compiled.skipsChecks};
   const KernelFacts &facts = kernel.facts;
-  kernel.index =
-      pending ? *std::exchange(pending, std::nullopt) : addKernel(facts.name, facts.signature);
+  kernel.index = pending ? *std::exchange(pending, std::nullopt)
+                         : addKernel(facts.name, facts.signature, facts.backend);
+  if (!kernel.onCpu)
+    findings.vendor = &vendorNamed(facts.writtenFor);
   kernel.macro = macroBehind(facts, findings, script);
   if (kernel.macro && facts.name.starts_with('#')) {
     kernel.facts.signature.replace(0, facts.name.size(), kernel.macro->name);
     kernel.facts.name = kernel.macro->name;
-    findings.report.kernels[kernel.index] = {facts.name, facts.signature};
+    findings.report.kernels[kernel.index] = {
+        .name = facts.name, .signature = facts.signature, .backend = facts.backend};
   }
   coverage.noteJudged(facts, compiled.functions, kernel.macro);
   if (!compiled.bitcode.empty())
@@ -65,8 +81,9 @@ Reply Kernels::handle(event::Kernel &compiled, Script &script) {
                  .bytes = std::move(compiled.bitcode),
                  .facts = std::move(kernel.facts.ir),
                  .stage = facts.lowered ? IrStage::Lowered : IrStage::Unlowered,
-                 .target = options.target,
-                 .arch = options.arch,
+                 .target = facts.backend == nvidia().name ? options.target
+                                                          : factsOf(facts.backend).target,
+                 .arch = facts.arch.empty() ? options.arch : facts.arch,
                  .cancelled = options.cancelled};
   KernelStatus status = KernelStatus::Unchecked;
   if (!gaps.blocks(compiled.needs, facts.name, script))
@@ -77,6 +94,23 @@ Reply Kernels::handle(event::Kernel &compiled, Script &script) {
   return {status == KernelStatus::Valid ? "valid" : "invalid"};
 }
 
+KernelEvidence Kernels::evidenceOn(KnownKernel &kernel) {
+  IrInput &ir = *kernel.ir;
+  KernelEvidence evidence = analyseIr(ir).at(0);
+  if (const int needed = neededCapability(evidence); needed > 0 && !options.archChosen &&
+                                                     kernel.facts.arch.empty() &&
+                                                     options.arch == CheckOptions().arch) {
+    ir.arch = formatted("sm_{}", needed);
+    evidence = analyseIr(ir).at(0);
+  }
+  if (findings.runtime.standsIn() && hasSeparateBackEnd(findings.input.cuda))
+    std::erase_if(evidence.cascades, [](const Cascade &cascade) {
+      return cascade.symptoms.front().reason == missingOperationReason;
+    });
+  respellEvidence(evidence, findings);
+  return evidence;
+}
+
 KernelStatus Kernels::analyse(KnownKernel &kernel, Script &script) {
   const KernelFacts &facts = kernel.facts;
   KernelEvidence evidence;
@@ -84,19 +118,16 @@ KernelStatus Kernels::analyse(KnownKernel &kernel, Script &script) {
       facts.root || facts.generator || !facts.method ? facts.failure : "it has no Julia source";
   try {
     if (kernel.ir)
-      respellEvidence(evidence = analyseIr(*kernel.ir).at(0), findings);
+      evidence = evidenceOn(kernel);
   } catch (const Error &error) {
     failure = error.what();
   }
-  if (findings.runtime.standsIn() && hasSeparateBackEnd(findings.input.cuda))
-    std::erase_if(evidence.cascades, [](const Cascade &cascade) {
-      return cascade.symptoms.front().kind == SymptomKind::MissingOperation;
-    });
 
   std::optional<Inference> inference = inferenceOf(facts);
   Inference *frames = inference ? &*inference : nullptr;
   bool invalid = false, unchecked = !failure.empty();
-  for (Fault &fault : diagnoseKernel(facts, evidence, frames, script, options.arch)) {
+  for (Fault &fault : diagnoseKernel(facts, evidence, frames, script,
+                                     facts.arch.empty() ? options.arch : facts.arch)) {
     if (isAboutArguments(fault) && gaps.mayChangeArguments(script)) {
       findings.undecided(
           ticked(facts.name) +
@@ -130,6 +161,8 @@ Reply Kernels::handle(const event::Refusal &refusal, Script &script) {
   std::optional<Inference> inference = inferenceOf(facts);
   Inference *frames = inference ? &*inference : nullptr;
   Fault fault = diagnoseRefusal(facts, refusal.element, frames, script);
+  findings.vendor = &vendorNamed(facts.writtenFor);
+  fault.diagnostic.backends = {facts.backend};
   excuseIfExpected(fault, findings);
   assignResponsibility(fault, &facts, findings, script);
   findings.add(std::move(fault), std::nullopt);

@@ -24,8 +24,10 @@ public:
 
 private:
   /// A kernel stays unchecked unless its analysis finishes.
-  int addKernel(const std::string &name, const std::string &signature);
+  int addKernel(const std::string &name, const std::string &signature, const std::string &backend);
   std::optional<Inference> inferenceOf(const KernelFacts &facts);
+  /// Moves `kernel` to a newer architecture where it needs one, and may.
+  KernelEvidence evidenceOn(KnownKernel &kernel);
   KernelStatus analyse(KnownKernel &kernel, Script &script);
 
   const CheckOptions &options;

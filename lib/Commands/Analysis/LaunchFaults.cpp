@@ -4,6 +4,7 @@
 #include "Causes/Diagnose/Site.h"
 #include "Core/Support/Format.h"
 #include "Julia/Probe/Questions.h"
+#include "Julia/Project/Generations.h"
 #include "Responsibility.h"
 #include "kernlens/Probe/Decode.h"
 #include "kernlens/Support/Files.h"
@@ -48,7 +49,8 @@ bool addArguments(Uncomputed &uncomputed, const Node &launch, const KernelFacts 
 Surroundings surroundingsOf(const KernelFacts &facts, Probe &probe, Script &script) {
   Surroundings surroundings{
       .portable = facts.origin == "kernelabstractions",
-      .sourceLine = [&](const Location &line) { return script.sourceLine(line); }};
+      .sourceLine = [&](const Location &line) { return script.sourceLine(line); },
+      .vendor = facts.writtenFor};
   const bool named = surroundings.portable || facts.origin == "cuda";
   surroundings.arrayOperation = !named;
   for (auto &[name, buffer, offset, elementBytes, dims] : ask::launchArrays(probe))
@@ -107,6 +109,7 @@ void respell(std::vector<Frame> &trace, const Findings *findings) {
 }
 
 void respell(Incident &incident, const Findings *findings) {
+  respell(incident.barrier, findings);
   for (Actor *actor : {&incident.actor, incident.other ? &*incident.other : nullptr})
     if (actor) {
       respell(actor->trace, findings);
@@ -125,7 +128,9 @@ void reportCompilationFault(Fault fault, KnownKernel &kernel, Findings &findings
   if (isExpected(fault, findings, !kernel.onCpu))
     kernel.excused.push_back(fault);
   situate(fault, kernel, findings, script);
-  if (kernel.onCpu && fault.diagnostic.severity == Severity::Error)
+  // From 0.10, KernelAbstractions compiles for `CPU()` as for a GPU.
+  if (kernel.onCpu && fault.diagnostic.severity == Severity::Error &&
+      findings.input.kernelAbstractions != portableLineage.newest.getAsString())
     blameOnlyGpu(fault, kernel.facts.name, findings.runsTests);
   findings.add(std::move(fault), kernel.index);
 }

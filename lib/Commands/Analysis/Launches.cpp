@@ -3,6 +3,7 @@
 #include "Core/Model/RuleId.h"
 #include "Core/Support/Format.h"
 #include "Core/Support/Words.h"
+#include "Core/Targets/Targets.h"
 #include "Julia/Probe/Questions.h"
 #include "LaunchLimits.h"
 
@@ -75,6 +76,8 @@ bool Launches::readsStale(const event::Launch &launch) const {
 
 Reply Launches::handle(const event::Launch &launch, Script &script) {
   KnownKernel &kernel = kernels.at(launch.kernel);
+  if (!kernel.onCpu)
+    findings.vendor = &vendorNamed(kernel.facts.writtenFor);
   if (!kernel.excused.empty() && !ask::expectsFailure(findings.probe, !kernel.onCpu))
     for (Fault &fault : std::exchange(kernel.excused, {}))
       reportCompilationFault(std::move(fault), kernel, findings, script);
@@ -82,7 +85,8 @@ Reply Launches::handle(const event::Launch &launch, Script &script) {
     return run(launch, budget.whole(), script);
   if (budget.abandons())
     return replyWith("abandoned", "", {});
-  if (std::optional<std::string> problem = exceededLimit(launch, Target::Ptx)) {
+  if (std::optional<std::string> problem =
+          exceededLimit(launch, factsOf(kernel.facts.backend).target)) {
     LaunchFaults(findings, gaps, kernel, script, readsStale(launch))
         .reportExceededLimit(std::move(*problem));
     return leaveUnfinished(kernel, script);
@@ -158,6 +162,7 @@ Simulation Launches::simulate(const event::Launch &launch, const Allowance &allo
   KnownKernel &kernel = kernels.at(launch.kernel);
   if (!simulator.has(launch.kernel))
     simulator.load(launch.kernel, executableIr(kernel));
+  const TargetFacts &target = factsOf(kernel.facts.backend);
   SimulatedLaunch order{.blocks = coordinatesOf(launch.blocks),
                         .threads = coordinatesOf(launch.threads),
                         .sharedBytes = static_cast<std::uint32_t>(launch.sharedBytes),
@@ -167,7 +172,9 @@ Simulation Launches::simulate(const event::Launch &launch, const Allowance &allo
                         .seed = ++simulated,
                         .chosenBlocks = allowance.blocks,
                         .steps = allowance.limit.steps,
-                        .seconds = allowance.limit.seconds};
+                        .seconds = allowance.limit.seconds,
+                        .lanes = launch.lanes != 0 ? launch.lanes : target.lanes,
+                        .mostStaticSharedBytes = target.staticSharedBytes};
   for (const auto &[address, bytes, written] : launch.buffers)
     order.buffers.push_back({address, bytes, address, written});
   std::string noMemory;

@@ -50,7 +50,7 @@ Reply PackageLoading::handle(const event::FailedExtension &failed, Script & /*sc
                       failed.location);
   // Without its methods for a GPU, the host's would run in their place and be blamed.
   isHalted |= std::ranges::any_of(failed.triggers, [](const std::string &trigger) {
-    return builtinRuntime.sourceOf(trigger) || trigger == "CUDACore";
+    return builtinRuntime.sourceOf(trigger).has_value();
   });
   if (isHalted)
     findings.stop(std::move(stop));

@@ -1,5 +1,6 @@
 #include "RuntimeChoice.h"
 
+#include "Backends.h"
 #include "Core/Model/RuleId.h"
 #include "Core/Support/Format.h"
 #include "Julia/Project/Environments.h"
@@ -25,12 +26,13 @@ std::string projectOf(const ProbeOptions &probe) {
 
 Manifest manifestFor(const ProbeOptions &probe) { return {projectOf(probe), probe.julia.version}; }
 
-std::string generationFor(const ProbeOptions &probe, const CheckOptions &options) {
-  std::string asked = options.cuda.empty() ? "" : generationOf(options.cuda);
+std::string generationFor(const ProbeOptions &probe, const std::string &option,
+                          const Lineage &lineage) {
+  std::string asked = option.empty() ? "" : generationOf(option, lineage);
   // The default environment says less about a script than the option does.
   if (probe.project.empty() && !asked.empty())
     return asked;
-  const std::string chosen = generationOfProject(projectOf(probe), probe.julia.version);
+  const std::string chosen = generationOfProject(projectOf(probe), probe.julia.version, lineage);
   return chosen.empty() ? asked : chosen;
 }
 
@@ -43,9 +45,16 @@ Choice choose(const ScriptInput &script, const CheckOptions &options) {
                  .progress = options.progress,
                  .cancelled = options.cancelled,
                  .forPackage = script.package.has_value()}};
-  choice.probe.generation = generationFor(choice.probe, options);
+  choice.probe.generation = generationFor(choice.probe, options.cuda, cudaLineage);
+  choice.probe.portableGeneration =
+      generationFor(choice.probe, options.kernelAbstractions, portableLineage);
   bool real = options.runtime == RuntimeChoice::Project;
-  if (options.runtime == RuntimeChoice::Auto) {
+  const bool forOthers = std::ranges::any_of(
+      backendsOf(options), [](const std::string &name) { return name != nvidia().name; });
+  if (real && forOthers)
+    throw Error("only the built-in runtime judges for other back ends than cuda; leave out "
+                "`--runtime project`");
+  if (options.runtime == RuntimeChoice::Auto && !forOthers) {
     const Manifest manifest = manifestFor(choice.probe);
     Sources sources;
     if (!script.text.empty())
@@ -54,7 +63,8 @@ Choice choose(const ScriptInput &script, const CheckOptions &options) {
       sources.set(name, text);
     // Tests get whatever the depot holds.
     choice.open = manifest.hasCuda() || (script.package && isInDepot("CUDA"));
-    real = choice.open && manifest.needsRealCuda(importsOf(script.path, sources));
+    const std::vector<std::string> imports = importsOf(script.path, sources);
+    real = choice.open && &vendorAmong(imports) == &nvidia() && manifest.needsRealCuda(imports);
   }
   choice.probe.runtime = (real ? projectRuntime : builtinRuntime).name;
   return choice;

@@ -1,6 +1,7 @@
 // The conversation with the probe, from the script's start to its end.
 #include "ScriptCheck.h"
 
+#include "Backends.h"
 #include "Core/Model/RuleId.h"
 #include "Core/Support/Format.h"
 #include "Core/Support/Notebook.h"
@@ -8,16 +9,20 @@
 #include "Kernels.h"
 #include "PackageLoading.h"
 #include "PausedScript.h"
+#include "Reflection.h"
 #include "Responsibility.h"
 #include "ScriptStop.h"
 #include "TestRun.h"
 #include "kernlens/Fix/Resolve.h"
 #include "kernlens/Project/Package.h"
+#include "kernlens/Project/RuntimeNeeds.h"
 #include "kernlens/Ptx/Libdevice.h"
 #include "kernlens/Support/Files.h"
 #include "kernlens/Support/Paths.h"
 #include "kernlens/Support/ScriptOutline.h"
 #include "kernlens/Support/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <unistd.h>
 
@@ -67,6 +72,7 @@ public:
                         [this](const std::string &source) { return findings.parse(source); });
     for (Fault &fault : std::move(findings.faults).take()) {
       summariseSymptoms(fault.diagnostic);
+      noteBackends(fault.diagnostic, options);
       const Diagnostic &found =
           report.diagnostics.emplace_back(resolve(std::move(fault), workspace));
       if (isUnder(RuleId::UncheckedKernel, found))
@@ -85,10 +91,13 @@ private:
     probe.forwardOutput(options.scriptOutput);
     Reply reply = sendSources(script);
     configure(script);
-    if (findings.runtime.standsIn())
+    findings.vendor = &vendorAmong(importsOf(script.path, report.sources));
+    if (findings.runtime.standsIn()) {
       input.cuda = probe.options().generation;
-    else
+      input.kernelAbstractions = probe.options().portableGeneration;
+    } else {
       ask::prepareProject(probe, options.arch, libdevicePath(), script.crashing);
+    }
     if (!tests.prepare(script))
       return;
     do
@@ -143,9 +152,14 @@ private:
         notebook || isPlutoNotebook(script.text) || script.role == ScriptInput::Role::Tests;
     const std::filesystem::path folder =
         std::filesystem::path(absolutePath(script.path)).parent_path();
-    Reply words = {"configure", options.judgeCpuKernels ? "cpu" : "",
-                   notebook ? "notebook" : "script", inOwnFolder ? folder.string() : ".",
-                   std::to_string(getpid())};
+    Reply words = {
+        "configure",
+        options.judgeCpuKernels ? "cpu" : "",
+        notebook ? "notebook" : "script",
+        inOwnFolder ? folder.string() : ".",
+        std::to_string(getpid()),
+        findings.runtime.standsIn() ? joined(backendsOf(options), " ") : "",
+        llvm::StringRef(options.arch).drop_until(llvm::isDigit).take_while(llvm::isDigit).str()};
     auto given = options.arguments.find(realPath(script.path));
     if (given == options.arguments.end() && !script.input.empty())
       given = options.arguments.find(realPath(script.input));
@@ -236,6 +250,10 @@ private:
   Reply handle(const event::Other &other, Script & /*script*/) {
     observer.event(other.message, probe);
     return {};
+  }
+
+  Reply handle(event::Reflect &request, Script & /*script*/) {
+    return {reflectedText(std::move(request), options)};
   }
 
   Reply handle(const event::Attached &cuda, Script & /*script*/) {

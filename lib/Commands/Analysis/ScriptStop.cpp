@@ -48,9 +48,8 @@ Diagnostic hostException(const Stop &thrown, std::string_view circumstance) {
 }
 
 Stop unsupportedStop(const std::string &feature, std::optional<Location> location) {
-  return {"kernlens's built-in runtime lacks " + feature +
-              "; check with your own CUDA.jl by --runtime project",
-          std::move(location), Stop::Kind::RuntimeLimit, feature};
+  return {"kernlens's built-in runtime lacks " + feature, std::move(location),
+          Stop::Kind::RuntimeLimit, feature};
 }
 
 } // namespace kernlens

@@ -99,6 +99,7 @@ CpuExecution CpuLauncher::run(const Bundle &bundle, Sources &sources) {
   SimulatedLaunch launch{.blocks = bundle.blocks,
                          .threads = bundle.threads,
                          .sharedBytes = bundle.sharedBytes,
+                         .cooperative = bundle.cooperative ? std::optional(true) : std::nullopt,
                          .seconds = deadline};
   std::string memory;
   for (const Buffer &buffer : bundle.buffers) {

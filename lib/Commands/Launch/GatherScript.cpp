@@ -1,4 +1,5 @@
 #include "Core/Support/Format.h"
+#include "Core/Support/Vendors.h"
 #include "Gather.h"
 #include "Julia/Probe/Events.h"
 #include "Julia/Probe/Questions.h"
@@ -19,6 +20,11 @@ public:
   void kernel(const JudgedKernel &judged) override {
     if (!judged.ir)
       return;
+    if (const Vendor &vendor = vendorNamed(judged.facts.backend); &vendor != &nvidia())
+      throw Error(
+          formatted("`{}` is a kernel of {}.jl, and kernlens makes code for NVIDIA's GPUs alone; "
+                    "`kernlens check` runs it on the CPU",
+                    judged.facts.name, vendor.package));
     GatheredKernel kernel{.index = static_cast<std::size_t>(judged.index),
                           .ir = std::make_shared<IrInput>(*judged.ir)};
     if (wanted != Wanted::Ir && judged.status == KernelStatus::Valid)

@@ -2,6 +2,7 @@
 
 #include "Core/Support/Format.h"
 #include "Core/Support/Notebook.h"
+#include "Core/Support/Vendors.h"
 #include "kernlens/Project/Package.h"
 #include "kernlens/Support/Error.h"
 #include "kernlens/Support/Files.h"
@@ -63,8 +64,9 @@ public:
 
   bool mentionsGpu(const fs::path &script) {
     return anyReached(script, [](const ScriptOutline &each) {
-      return each.usesGpu || std::ranges::count(each.imports, "CUDA") > 0 ||
-             std::ranges::count(each.imports, "KernelAbstractions") > 0;
+      return each.usesGpu || std::ranges::any_of(each.imports, [](const std::string &package) {
+               return vendorWith(&Vendor::package, package) || package == "KernelAbstractions";
+             });
     });
   }
 

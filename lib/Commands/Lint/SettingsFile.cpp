@@ -1,11 +1,14 @@
 // Reads .kernlens.toml. Anything unknown is an error, since a misspelt key would go unnoticed.
 #include "Core/Support/Format.h"
+#include "Core/Support/Vendors.h"
 #include "kernlens/Lint/Settings.h"
 #include "kernlens/Model/Rules.h"
 #include "kernlens/Support/Error.h"
 #include "kernlens/Support/Files.h"
 #include "kernlens/Support/Paths.h"
 #include "kernlens/Support/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
@@ -71,6 +74,17 @@ struct Entry {
     for (const toml::node &item : *node.as_array())
       values.push_back(Entry{key, item}.exactly<std::string>("an array of strings"));
     return values;
+  }
+
+  /// An array of names, or a string of them as `--backend` takes it.
+  std::vector<std::string> backends() const {
+    const std::string list = node.is_string() ? text() : joined(texts(), ",");
+    std::vector<std::string> names;
+    for (const llvm::StringRef name : llvm::split(list, ',')) {
+      if (names.emplace_back(name.trim()) != "all" && !vendorWith(&Vendor::name, names.back()))
+        expected(R"("all", or some of "cuda", "metal", "amdgpu" and "oneapi")");
+    }
+    return names;
   }
 
   template <class T>
@@ -149,9 +163,15 @@ Settings readSettings(const std::string &file) {
       {"jobs", [&](const Entry &e) { settings.jobs = e.amount<int>("a whole number, 0 or more"); }},
       {"runtime", [&](const Entry &e) { check.runtime = e.choice(runtimeNames()); }},
       {"cuda", [&](const Entry &e) { check.cuda = e.text(); }},
+      {"kernel-abstractions", [&](const Entry &e) { check.kernelAbstractions = e.text(); }},
+      {"backend", [&](const Entry &e) { check.backends = e.backends(); }},
       {"project", [&](const Entry &e) { check.project = path(e.text()); }},
       {"target", [&](const Entry &e) { check.target = e.choice(targetNames()); }},
-      {"arch", [&](const Entry &e) { check.arch = e.text(); }},
+      {"arch",
+       [&](const Entry &e) {
+         check.arch = e.text();
+         check.archChosen = true;
+       }},
       {"run", [&](const Entry &e) { check.run = e.flag(); }},
       {"args", [&](const Entry &e) { readArguments(e, folder, check); }},
       {"cpu-kernels", [&](const Entry &e) { check.judgeCpuKernels = e.flag(); }},

@@ -106,6 +106,9 @@ struct Incident {
   std::uint32_t throwSite = 0;
   /// An unwritten value only reaches the elements of a result that the script may well discard.
   bool discardable = false;
+  /// For a race: the barrier between the two accesses, if there is one that does not order their
+  /// memory.
+  std::vector<Frame> barrier;
 
   /// It is undefined, but works on current GPUs or may not matter.
   bool tolerated() const {

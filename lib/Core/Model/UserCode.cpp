@@ -34,7 +34,8 @@ constexpr StringRef baseEntries =
 constexpr StringRef gpuPackages =
     "AMDGPU AcceleratedKernels Adapt Atomix CUDA CUDACore CUDAKernels CUDAdrv CUDAnative CuArrays "
     "Enzyme EnzymeCore GPUArrays GPUArraysCore GPUCompiler GPUToolbox KernelAbstractions "
-    "KernlensCompiler KernlensDevice KernlensHooks KernlensProbe KernlensProject LLVM Metal OpenCL "
+    "KernelInterface KernlensCompiler KernlensDevice KernlensHooks KernlensHost KernlensPortable "
+    "KernlensProbe KernlensProject LLVM Metal OpenCL "
     "SPIRVIntrinsics UnsafeAtomics UnsafeAtomicsLLVM oneAPI";
 
 llvm::StringSet<> wordsOf(StringRef text) {

@@ -3,6 +3,7 @@
 #include "ByteOrderMark.h"
 #include "IncludePath.h"
 #include "Notebook.h"
+#include "Vendors.h"
 #include "kernlens/Support/Error.h"
 #include "kernlens/Support/JuliaText.h"
 
@@ -14,21 +15,28 @@
 namespace kernlens {
 namespace {
 
-constexpr llvm::StringLiteral launchers[] = {"@cuda", "@kernel", "cufunction", "CUDABackend"};
-constexpr llvm::StringLiteral arrayMakers[] = {"cu", "CuArray", "CuVector", "CuMatrix"};
-/// These make a device array when they are written as `CUDA.name`.
+/// These make a device array when they are written after a vendor's package.
 constexpr llvm::StringLiteral qualifiedMakers[] = {"zeros", "ones", "fill", "rand", "randn"};
+
+bool startsKernels(llvm::StringRef name) {
+  return name == "@kernel" || vendorWith(&Vendor::launcher, name) ||
+         vendorWith(&Vendor::compiler, name);
+}
 
 bool showsGpuUse(llvm::StringRef before, llvm::StringRef name, llvm::StringRef after) {
   // `@cuda.jit` is Python's.
-  if (llvm::is_contained(launchers, name))
+  if (startsKernels(name) || vendorWith(&Vendor::portableBackEnd, name))
     return !after.starts_with(".jit");
-  if (before.ends_with("CUDA.") && llvm::is_contained(qualifiedMakers, name))
-    return true;
-  if (!llvm::is_contained(arrayMakers, name))
+  if (llvm::is_contained(qualifiedMakers, name) && before.ends_with("."))
+    return llvm::any_of(allVendors(), [&](const Vendor &vendor) {
+      return before.drop_back().ends_with(vendor.package);
+    });
+  // Scripts for statistics have a `roc` of their own.
+  const bool narrows = vendorWith(&Vendor::narrowing, name) && name != "roc";
+  if (!narrows && (!vendorOfArray(name) || name.ends_with("s")))
     return false;
   before = before.rtrim();
-  if (name == "cu")
+  if (narrows)
     return after.starts_with("(") || after.starts_with(".(") || before.ends_with("|>");
   return !before.ends_with("::") && !before.ends_with("<:") && !before.ends_with("isa");
 }
@@ -68,7 +76,7 @@ void readCode(const std::filesystem::path &path, llvm::StringRef code, llvm::Str
     const llvm::StringRef name = rest.take_front(std::max<std::size_t>(length, 1));
     rest = rest.drop_front(name.size());
     outline.usesGpu = outline.usesGpu || showsGpuUse(before, name, rest);
-    if (!outline.firstLauncher && name != "CUDABackend" && llvm::is_contained(launchers, name))
+    if (!outline.firstLauncher && startsKernels(name))
       outline.firstLauncher = before.size();
     if (name == "using" || name == "import")
       llvm::append_range(outline.imports, importedPackages(rest));

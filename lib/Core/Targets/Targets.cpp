@@ -1,5 +1,7 @@
 #include "Targets.h"
 
+#include "Core/Support/Vendors.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/CallingConv.h>
 
@@ -16,6 +18,8 @@ std::uint64_t ptxParameterLimit(std::string_view arch) {
   return known && capability < 70 ? 4096 : 32764;
 }
 
+constexpr std::array<long, 3> anyGrid{UINT32_MAX, UINT32_MAX, UINT32_MAX};
+
 constexpr TargetFacts targets[] = {
     {.target = Target::Ptx,
      .name = "ptx",
@@ -25,12 +29,19 @@ constexpr TargetFacts targets[] = {
      .externals = "vprintf __assertfail malloc free __nvvm_reflect… __nv_… cuda… __cuda…",
      .parameterLimit = ptxParameterLimit,
      .largestBlock = {1024, 1024, 64},
-     .largestGrid = {2147483647, 65535, 65535}},
+     .largestGrid = {2147483647, 65535, 65535},
+     .backend = "cuda",
+     .staticSharedBytes = 48 << 10},
     {.target = Target::Gcn,
      .name = "gcn",
      .triple = "amdgcn",
      .convention = llvm::CallingConv::AMDGPU_KERNEL,
-     .externals = "__ocml_… __ockl_… __oclc_… __printf_alloc"},
+     .externals = "__ocml_… __ockl_… __oclc_… __printf_alloc",
+     .largestBlock = {1024, 1024, 1024},
+     .largestGrid = anyGrid,
+     .backend = "amdgpu",
+     .lanes = 64,
+     .staticSharedBytes = 64 << 10},
     {.target = Target::Metal,
      .name = "metal",
      .triple = "air",
@@ -38,14 +49,23 @@ constexpr TargetFacts targets[] = {
      .externals = "air.… metal_os_log… __tensorops_…",
      .lackingTypes = "double i128",
      .typeExemptions = "metal_os_log…",
-     .entriesReturn = true},
+     .entriesReturn = true,
+     .largestBlock = {1024, 1024, 1024},
+     .largestGrid = anyGrid,
+     .backend = "metal",
+     .staticSharedBytes = 32 << 10},
     // Devices differ in half and double, which GPUCompiler takes as present unless told otherwise.
     {.target = Target::Spirv,
      .name = "spirv",
      .triple = "spir",
      .convention = llvm::CallingConv::SPIR_KERNEL,
      .openCl = true,
-     .lackingTypes = "bfloat"},
+     .lackingTypes = "bfloat",
+     .largestBlock = {1024, 1024, 1024},
+     .largestGrid = anyGrid,
+     .backend = "oneapi",
+     .staticSharedBytes = 64 << 10,
+     .hasHeap = false},
 };
 
 } // namespace
@@ -54,6 +74,10 @@ std::span<const TargetFacts> allTargets() { return targets; }
 
 const TargetFacts &factsOf(Target target) {
   return *std::ranges::find(targets, target, &TargetFacts::target);
+}
+
+const TargetFacts &factsOf(std::string_view backend) {
+  return *std::ranges::find(targets, vendorNamed(backend).name, &TargetFacts::backend);
 }
 
 } // namespace kernlens

@@ -29,9 +29,17 @@ struct TargetFacts {
   std::uint64_t (*parameterLimit)(std::string_view arch) = nullptr;
   /// The most threads of a block, and blocks of a grid, along each dimension; 0 if not known.
   std::array<long, 3> largestBlock{}, largestGrid{};
+  /// The back end whose kernels are compiled for it, as `--backend` spells it.
+  std::string_view backend;
+  /// Of a warp, unless a launch chooses.
+  std::uint32_t lanes = 32;
+  std::uint64_t staticSharedBytes = 0;
+  /// Its kernels can allocate.
+  bool hasHeap = true;
 };
 
 std::span<const TargetFacts> allTargets();
 const TargetFacts &factsOf(Target target);
+const TargetFacts &factsOf(std::string_view backend);
 
 } // namespace kernlens

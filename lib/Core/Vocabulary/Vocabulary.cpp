@@ -1,5 +1,6 @@
 #include "Vocabulary.h"
 
+#include "Core/Support/Vendors.h"
 #include "Core/Support/Words.h"
 #include "kernlens/Support/Text.h"
 
@@ -49,10 +50,7 @@ bool isHostArray(std::string_view type) {
   return isListed(type, "Array Vector Matrix BitArray BitVector BitMatrix Memory GenericMemory");
 }
 
-bool isGpuArray(std::string_view type) {
-  return isListed(type, "CuArray CuVector CuMatrix ROCArray ROCVector ROCMatrix MtlArray MtlVector "
-                        "MtlMatrix oneArray CLArray");
-}
+bool isGpuArray(std::string_view type) { return vendorOfArray(type) || type == "CLArray"; }
 
 bool isContainer(std::string_view type) {
   return isHostArray(type) || isGpuArray(type) || isListed(type, "Dict IdDict Set");
@@ -61,6 +59,8 @@ bool isContainer(std::string_view type) {
 bool isBigNumber(std::string_view type) { return isListed(type, "BigFloat BigInt"); }
 
 bool isFloat(std::string_view type) { return isListed(type, "Float16 Float32 Float64"); }
+
+bool isWideNumber(std::string_view type) { return isListed(type, "Float64 Int128 UInt128"); }
 
 bool isKind(std::string_view type) { return isListed(type, "Type DataType UnionAll"); }
 

@@ -27,6 +27,8 @@ bool isGpuArray(std::string_view type);
 bool isContainer(std::string_view type);
 bool isBigNumber(std::string_view type);
 bool isFloat(std::string_view type);
+/// Whether some GPUs have no such number.
+bool isWideNumber(std::string_view type);
 /// Whether its values are types.
 bool isKind(std::string_view type);
 

@@ -140,7 +140,8 @@ Bundle readLaunch(const json &launch, Payload &payload, std::shared_ptr<const Ke
                 .blocks = readExtent(launch, "blocks"),
                 .threads = readExtent(launch, "threads"),
                 .orderDependent = launch.at("order_dependent"),
-                .missingReference = launch.at("missing_reference")};
+                .missingReference = launch.at("missing_reference"),
+                .cooperative = launch.value("cooperative", false)};
   bundle.sharedBytes = naturalOf(launch.at("shared_bytes"), UINT32_MAX);
   for (const json &entry : listAt(launch, "buffers"))
     bundle.buffers.push_back(readBuffer(entry, payload));

@@ -71,6 +71,8 @@ json launchJson(const Bundle &bundle, std::string &payload) {
     launch["buffers"].push_back(bufferJson(buffer, payload));
   for (const BufferArray &array : bundle.arrays)
     launch["arrays"].push_back(arrayJson(array));
+  if (bundle.cooperative)
+    launch["cooperative"] = true;
   if (bundle.exceptionBuffer)
     launch["exception_buffer"] = *bundle.exceptionBuffer;
   if (const auto &fault = bundle.referenceFault) {

@@ -151,7 +151,18 @@ KernelUsage DeviceKernel::configure(const Extent &blocks, const Extent &threads,
   grid = blocks;
   block = threads;
   dynamicShared = sharedBytes;
+  residentBlocks =
+      static_cast<std::uint64_t>(resident) * limitOf(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   return usage;
+}
+
+void DeviceKernel::makeCooperative() {
+  if (const std::uint64_t count = std::uint64_t{grid[0]} * grid[1] * grid[2];
+      count > residentBlocks)
+    throw Error(formatted("too many blocks: {} in a cooperative launch, where this GPU runs {} of "
+                          "this kernel's at once",
+                          count, residentBlocks));
+  cooperative = true;
 }
 
 DeviceAddress DeviceKernel::variable(const std::string &name) const {
@@ -169,9 +180,14 @@ double DeviceKernel::run(std::vector<std::string> arguments) const {
     parameters.push_back(argument.data());
   const Event start, stop;
   requireRunning(DRIVER(cuEventRecord)(start.handle, nullptr));
-  requireRunning(DRIVER(cuLaunchKernel)(function, grid[0], grid[1], grid[2], block[0], block[1],
-                                        block[2], dynamicShared, nullptr, parameters.data(),
-                                        nullptr));
+  if (cooperative)
+    requireRunning(DRIVER(cuLaunchCooperativeKernel)(function, grid[0], grid[1], grid[2], block[0],
+                                                     block[1], block[2], dynamicShared, nullptr,
+                                                     parameters.data()));
+  else
+    requireRunning(DRIVER(cuLaunchKernel)(function, grid[0], grid[1], grid[2], block[0], block[1],
+                                          block[2], dynamicShared, nullptr, parameters.data(),
+                                          nullptr));
   requireRunning(DRIVER(cuEventRecord)(stop.handle, nullptr));
   // Synchronising the context, unlike an event, also flushes what the kernel printed.
   requireRunning(DRIVER(cuCtxSynchronize)());

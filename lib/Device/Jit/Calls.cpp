@@ -24,7 +24,7 @@ bool takesWords(const CallInst &call, unsigned count) {
 
 } // namespace
 
-const Site &Translator::collective(Collective kind) {
+Site &Translator::collective(Collective kind) {
   Site &site = addSite();
   site.collective = kind;
   return site;
@@ -78,10 +78,10 @@ void Translator::translateBarrier(CallInst &barrier, const PtxOperation &operati
   const bool votes = operation.has("red");
   Value *vote = votes ? barrier.getArgOperand(1) : builder.getFalse();
   use(vote);
-  call(hook::barrier,
-       collective(operation.has("aligned") && !votes ? Collective::AlignedBarrier
-                                                     : Collective::Barrier),
-       vote);
+  Site &site = collective(operation.has("aligned") && !votes ? Collective::AlignedBarrier
+                                                             : Collective::Barrier);
+  std::tie(site.ordersShared, site.ordersBuffers) = std::exchange(nextOrder, {true, true});
+  call(hook::barrier, std::as_const(site), vote);
   if (!votes)
     return;
   Value *yes = outcome(0);
@@ -153,6 +153,33 @@ bool Translator::translateWarpOperation(CallInst &intrinsic, const PtxOperation 
   return true;
 }
 
+bool Translator::translateLanes(CallInst &lanes, StringRef operation) {
+  const auto is = [&](StringRef wanted, unsigned count) {
+    return operation == wanted && takesWords(lanes, count);
+  };
+  Value *none = word(Word{0});
+  if (is("count", 0)) {
+    replace(lanes,
+            word(builder.CreateLoad(builder.getInt32Ty(), hostPointer(&program.registers.lanes))));
+  } else if (is("read", 2)) {
+    Value *value = lanes.getArgOperand(0);
+    use(lanes.getArgOperand(1));
+    call(hook::shuffle, collective(Collective::LaneRead), none, value,
+         taints.of(value) ? taints.of(value) : none, lanes.getArgOperand(1), none);
+    replace(lanes, outcome(0), outcome(1));
+  } else if (is("votes", 1) || is("barrier", 0)) {
+    Value *vote = lanes.arg_empty() ? none : lanes.getArgOperand(0);
+    use(vote);
+    call(hook::warp,
+         collective(lanes.arg_empty() ? Collective::LaneBarrier : Collective::LaneVotes), none,
+         vote);
+    replace(lanes, outcome(0));
+  } else {
+    return false;
+  }
+  return true;
+}
+
 bool Translator::translateNvvm(CallInst &intrinsic, StringRef name) {
   const PtxOperation operation(name);
   if (name.consume_front("read.ptx.sreg.")) {
@@ -188,6 +215,9 @@ bool Translator::translateExternal(CallInst &external, StringRef name) {
     return name == wanted && takesWords(external, count);
   };
   const auto argument = [&](unsigned index) { return external.getArgOperand(index); };
+  const auto mayHold = [&](unsigned index) { return argument(index) != builder.getInt64(0); };
+  if (name.starts_with(lanePrefix))
+    return translateLanes(external, name.drop_front(lanePrefix.size()));
   Value *result = nullptr;
   if (name == StringRef(indicesMarker) && external.arg_size() % 2 == 1 &&
       takesWords(external, external.arg_size()))
@@ -202,6 +232,10 @@ bool Translator::translateExternal(CallInst &external, StringRef name) {
     call(hook::sharedShortage, addSite(), argument(0));
   else if (is(gridBarrierMarker, 0))
     call(hook::gridBarrier, addSite());
+  else if (is(barrierOrderMarker, 2))
+    nextOrder = {mayHold(0), mayHold(1)};
+  else if (name == StringRef(loggedValueFunction) && external.arg_size() == 1)
+    result = word(argument(0));
   else if (is(randomSeedFunction, 0))
     result = builder.CreateLoad(builder.getInt32Ty(), hostPointer(&program.registers.seed));
   else if (is("vprintf", 2))

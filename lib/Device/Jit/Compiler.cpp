@@ -5,6 +5,7 @@
 #include "IR/Lower/Execution.h"
 #include "Steps.h"
 #include "kernlens/Input/Names.h"
+#include "kernlens/Input/Reader.h"
 #include "kernlens/Support/Error.h"
 
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
@@ -92,7 +93,8 @@ std::unique_ptr<Program> Compiler::compile(const IrInput &input) {
   const ErrorCollector errors(context);
   LoadedModule loaded = loadForExecution(input, context);
   Module &module = *loaded.module;
-  if (loaded.target != Target::Ptx)
+  // The built-in runtime writes every vendor's kernels with NVIDIA's intrinsics.
+  if (loaded.target != Target::Ptx && targetOf(module) != Target::Ptx)
     throw Error("it is not code for an NVIDIA GPU");
   if (!module.ifunc_empty())
     throw Error("it has a function that is chosen at load time");
@@ -103,7 +105,7 @@ std::unique_ptr<Program> Compiler::compile(const IrInput &input) {
     return site.location ? inlinedFrames(*site.location) : std::vector{kernel};
   };
   Function &entry = flatten(loaded, *program);
-  placeVariables(module, *program, loaded.julia);
+  placeVariables(module, *program, loaded.julia, loaded.target == Target::Gcn);
   for (Function &function : module)
     if (!function.isDeclaration())
       translate(function, *program, &function == &entry);

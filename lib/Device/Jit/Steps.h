@@ -61,8 +61,9 @@ RaceFacts::Locking lockingIn(const llvm::Module &module);
 
 // Variables.cpp
 
-/// Replaces the module's variables by addresses, and adds them to `program`.
-void placeVariables(llvm::Module &module, Program &program, bool julia);
+/// Replaces the module's variables by addresses, and adds them to `program`. `zeroesShared`: the
+/// target honours a zero initialiser of shared memory.
+void placeVariables(llvm::Module &module, Program &program, bool julia, bool zeroesShared);
 llvm::Constant *addressOf(const Variable &variable, llvm::Type *pointer);
 /// The variable that a pointer is known to point into, and the offset; null if there is none.
 std::pair<const Variable *, std::uint64_t>

@@ -62,8 +62,9 @@ private:
   bool translateWarpOperation(llvm::CallInst &call, const PtxOperation &operation);
   void translateShuffle(llvm::CallInst &call, const PtxOperation &operation);
   void translateBarrier(llvm::CallInst &call, const PtxOperation &operation);
+  bool translateLanes(llvm::CallInst &call, llvm::StringRef operation);
   Value *specialRegister(llvm::StringRef name);
-  const Site &collective(Collective kind);
+  Site &collective(Collective kind);
   /// One of the two that a collective operation gives.
   Value *outcome(std::size_t index);
 
@@ -84,6 +85,8 @@ private:
   const llvm::DataLayout &layout;
   llvm::IRBuilder<> builder;
   Taints taints;
+  /// Whether the next barrier orders shared memory, and buffers.
+  std::pair<bool, bool> nextOrder{true, true};
   /// The address of each value that is read straight from a parameter.
   llvm::DenseMap<const Value *, Word> parameterAddresses;
 };

@@ -71,7 +71,7 @@ Constant *addressOf(const Variable &variable, Type *pointer) {
       ConstantInt::get(Type::getInt64Ty(pointer->getContext()), variable.address), pointer);
 }
 
-void placeVariables(Module &module, Program &program, bool julia) {
+void placeVariables(Module &module, Program &program, bool julia, bool zeroesShared) {
   const DataLayout &layout = module.getDataLayout();
   const SmallVector<Constant *> globals(make_pointer_range(module.globals()));
   // Their offsets must be computed with the GPU's layout.
@@ -91,14 +91,15 @@ void placeVariables(Module &module, Program &program, bool julia) {
     }
     if (size > variableSpacing / 2)
       throw Error("its variable " + ticked(global.getName()) + " is larger than a GPU's memory");
-    Variable &variable = program.variables.emplace_back(
-        Variable{.space = isDynamic ? Space::DynamicShared
-                          : shared  ? Space::Shared
-                                    : Space::Variable,
-                 .address = shared ? sharedBase + (++sharedCount * sharedSpacing)
-                                   : variableBase + (program.variables.size() * variableSpacing),
-                 .size = size,
-                 .constant = !shared && global.isConstant()});
+    Variable &variable = program.variables.emplace_back(Variable{
+        .space = isDynamic ? Space::DynamicShared
+                 : shared  ? Space::Shared
+                           : Space::Variable,
+        .address = shared ? sharedBase + (++sharedCount * sharedSpacing)
+                          : variableBase + (program.variables.size() * variableSpacing),
+        .size = size,
+        .constant = !shared && global.isConstant(),
+        .zeroed = shared && !isDynamic && zeroesShared && global.getInitializer()->isNullValue()});
     if (!julia)
       describe(variable, global);
     if (isDynamic)

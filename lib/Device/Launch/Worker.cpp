@@ -105,6 +105,8 @@ private:
     checkArguments(bundle, ptx);
     DeviceKernel kernel(ptx, bundle.kernel->entry);
     execution.usage = kernel.configure(bundle.blocks, bundle.threads, bundle.sharedBytes);
+    if (bundle.cooperative)
+      kernel.makeCooperative();
     const DeviceBuffers buffers(bundle);
     std::vector<std::string> arguments;
     arguments.reserve(bundle.arguments.size());

@@ -30,7 +30,13 @@ std::optional<std::uint32_t> sourceLane(const Thread &thread) {
 }
 
 /// Bit 32 of the value says whether the source was in range.
-WordPair shuffled(const Thread &thread, std::span<const Thread> warp, std::uint32_t members) {
+WordPair shuffled(const Thread &thread, std::span<const Thread> warp, Lanes members) {
+  if (thread.site->collective == LaneRead) {
+    const Tainted value = thread.operand < warp.size() && (members >> thread.operand & 1) != 0
+                              ? warp[thread.operand].offered
+                              : Tainted{};
+    return {value.value, value.taint};
+  }
   const std::optional<std::uint32_t> source = sourceLane(thread);
   const std::uint32_t lane = source.value_or(thread.lane());
   const Tainted value = (members >> lane & 1) != 0 ? warp[lane].offered : Tainted{};
@@ -38,7 +44,7 @@ WordPair shuffled(const Thread &thread, std::span<const Thread> warp, std::uint3
 }
 
 /// Integers come sign-extended or not, as the operation treats them.
-Word combined(const Thread &thread, std::span<const Thread> warp, std::uint32_t members) {
+Word combined(const Thread &thread, std::span<const Thread> warp, Lanes members) {
   const Collective operation = thread.site->collective;
   const auto own = static_cast<std::int64_t>(thread.offered.value);
   std::int64_t total = operation == Minimum || operation == Maximum || operation == And ? own : 0;
@@ -53,13 +59,27 @@ Word combined(const Thread &thread, std::span<const Thread> warp, std::uint32_t 
             : operation == And     ? total & value
             : operation == Or      ? total | value
             : operation == Xor     ? total ^ value
-                                   : total | (votes ? other.laneBit() : 0);
+                                   : total | static_cast<std::int64_t>(votes ? other.laneBit() : 0);
   }
   return total;
 }
 
 bool isShuffle(Collective operation) {
-  return operation >= ShuffleIndex && operation <= ShuffleXor;
+  return (operation >= ShuffleIndex && operation <= ShuffleXor) || operation == LaneRead;
+}
+
+/// Lanes that have parted meet again where their paths do, so those at the earliest site go first.
+Lanes hindmost(std::span<const Thread> warp) {
+  const Site *earliest = nullptr;
+  Lanes lanes = 0;
+  for (const Thread &each : warp) {
+    if (each.state == State::Ready)
+      return 0;
+    if (each.state != State::AtWarp || (earliest && earliest->id < each.site->id))
+      continue;
+    lanes = (std::exchange(earliest, each.site) == each.site ? lanes : 0) | each.laneBit();
+  }
+  return lanes;
 }
 
 } // namespace
@@ -70,9 +90,9 @@ inline void Machine::wake(Thread &waiting, WordPair results) {
   ready.push_back(&waiting);
 }
 
-void Machine::completeWarpOperation(std::span<Thread> warp, std::uint32_t members) {
+void Machine::completeWarpOperation(std::span<Thread> warp, Lanes members) {
   const Thread &first = warp[std::countr_zero(members)];
-  if (first.site->collective == WarpBarrier)
+  if (first.site->collective == WarpBarrier || first.site->collective == LaneBarrier)
     ordering.passWarpBarrier(warp, members | first.mask);
   const Word common = isShuffle(first.site->collective) ? 0 : combined(first, warp, members);
   for (Thread &each : warp) {
@@ -85,26 +105,31 @@ void Machine::completeWarpOperation(std::span<Thread> warp, std::uint32_t member
              : WordPair{operation == Match ? combined(each, warp, members) : common, members});
   }
   first.block->atWarp -= std::popcount(members);
-  Warp &state = first.block->warps[first.rank / warpSize];
+  Warp &state = first.block->warps[first.warp()];
   state.waiting &= ~members;
   state.eager |= members;
 }
 
 void Machine::settleWarp(Block &block, std::uint32_t number) {
   const Warp &state = block.warps[number];
-  const std::size_t start = std::size_t{number} * warpSize;
+  const std::size_t start = std::size_t{number} * launch.lanes;
   const auto warp =
       std::span(block.threads)
-          .subspan(start, std::min<std::size_t>(warpSize, block.threads.size() - start));
+          .subspan(start, std::min<std::size_t>(launch.lanes, block.threads.size() - start));
+  if (warp[std::countr_zero(state.waiting)].site->collective >= LaneRead) {
+    if (const Lanes members = state.eager == 0 ? hindmost(warp) : 0)
+      completeWarpOperation(warp, members);
+    return;
+  }
   // The lanes that run together are those that come to the same place before any goes on.
   const auto converges = [](const Thread &each) { return each.site->collective == ActiveMask; };
   const bool running = thread->state == State::AtWarp && !converges(*thread);
   if (state.eager != 0 && running && (thread->mask & state.living & ~state.waiting) != 0)
     return;
   const bool quiet = state.eager == 0;
-  for (std::uint32_t rest = state.waiting; rest != 0;) {
+  for (Lanes rest = state.waiting; rest != 0;) {
     const Thread &leader = warp[std::countr_zero(rest)];
-    std::uint32_t members = 0;
+    Lanes members = 0;
     for (const Thread &each : warp)
       if ((rest & each.laneBit()) != 0 &&
           (converges(leader) ? each.site == leader.site
@@ -141,18 +166,22 @@ void Machine::inspectBarrier(const Block &block) {
     if (const Site &before = *threads[rank - 1].site, &own = *threads[rank].site;
         &before != &own && before.collective == AlignedBarrier &&
         own.collective == AlignedBarrier && !incidents.isSameCall(before, own))
-      add(rank % warpSize == 0 ? Kind::SplitBlock : Kind::SplitWarp, threads[rank],
+      add(rank % launch.lanes == 0 ? Kind::SplitBlock : Kind::SplitWarp, threads[rank],
           threads[rank - 1]);
 }
 
 void Machine::completeBarrier(Block &block) {
   if (!incidents.faulted() && (!block.barrier || block.living < block.threads.size()))
     inspectBarrier(block);
-  ordering.passBarrier(block);
+  const bool orders = !block.barrier || block.barrier->orders(doubted);
+  if (orders)
+    ordering.passBarrier(block);
+  else
+    incidents.weakBarrier = block.barrier;
   const WordPair results{std::exchange(block.votes, 0), std::exchange(block.atBarrier, 0)};
   for (Thread &each : block.threads)
     if (each.state == State::AtBarrier) {
-      each.clock = block.barrierClock;
+      each.clock = orders ? block.barrierClock : each.clock;
       wake(each, results);
     }
   for (Warp &warp : block.warps)

@@ -81,13 +81,15 @@ void Incidents::race(const Deed &earlier, const Deed &later, bool sameValue) {
     Incident *&ofLines = racesByLines[std::minmax({lineOf(*earlier.site), lineOf(*later.site)})];
     if (!ofLines)
       ofLines = &found.emplace_back(
-          Incident{.kind = Incident::Kind::Race, .race = {.locking = program.locking}});
+          Incident{.kind = Incident::Kind::Race,
+                   .race = {.locking = program.locking},
+                   .barrier = weakBarrier ? program.trace(*weakBarrier) : std::vector<Frame>()});
     known = ofLines;
   }
   RaceFacts &facts = known->race;
-  const Reach reach = earlier.block != later.block                           ? Reach::Grid
-                      : earlier.thread / warpSize != later.thread / warpSize ? Reach::Block
-                                                                             : Reach::Warp;
+  const Reach reach = earlier.block != later.block                                   ? Reach::Grid
+                      : earlier.thread / launch.lanes != later.thread / launch.lanes ? Reach::Block
+                                                                                     : Reach::Warp;
   // The example is the first that is as harmful, and reaches as far, as any.
   if (!known->other || std::pair(!sameValue, reach) > std::pair(!facts.sameValue, facts.reach)) {
     known->actor = actorOf(later);

@@ -44,6 +44,9 @@ public:
   bool tolerates() const { return hasWarning; }
   std::vector<Incident> take();
 
+  /// The last barrier that was passed without ordering anything.
+  const Site *weakBarrier = nullptr;
+
 private:
   using Line = std::pair<std::string, int>;
 

@@ -9,7 +9,6 @@ namespace {
 
 using Ending = Simulation::Ending;
 
-constexpr std::uint64_t mostStaticSharedBytes = std::uint64_t{48} * 1024;
 constexpr double stepsAfterFault = 5e6;
 /// After this many steps, one more start must be enough.
 constexpr std::int64_t cheapRestartSteps = 100'000;
@@ -32,14 +31,13 @@ void passArguments(Program &program, const std::vector<std::string> &arguments) 
   }
 }
 
-std::optional<Incident> excessOfSharedMemory(const Program &program) {
+std::optional<Incident> excessOfSharedMemory(const Program &program, std::uint64_t limit) {
   std::uint64_t bytes = 0;
   for (const Variable &variable : program.variables)
     bytes += variable.space == Space::Shared ? variable.size : 0;
-  if (bytes <= mostStaticSharedBytes)
+  if (bytes <= limit)
     return std::nullopt;
-  return Incident{
-      .kind = Incident::Kind::SharedExcess, .amount = bytes, .limit = mostStaticSharedBytes};
+  return Incident{.kind = Incident::Kind::SharedExcess, .amount = bytes, .limit = limit};
 }
 
 } // namespace
@@ -47,26 +45,44 @@ std::optional<Incident> excessOfSharedMemory(const Program &program) {
 Simulation simulate(Program &program, const SimulatedLaunch &launch, std::span<char> own,
                     Resources &resources) {
   passArguments(program, launch.arguments);
-  if (std::optional<Incident> excess = excessOfSharedMemory(program))
+  if (std::optional<Incident> excess = excessOfSharedMemory(program, launch.mostStaticSharedBytes))
     return {.ending = Ending::Faulted, .incidents = {std::move(*excess)}};
   if (launch.cooperative == true && !launch.chosenBlocks.empty())
     return {.reason = "it is a cooperative launch that exceeds the work budget"};
-  while (true)
-    if (std::optional<Simulation> simulation = Machine(program, launch, own, resources).run())
-      return std::move(*simulation);
+  const auto run = [&](Space doubted) {
+    while (true)
+      if (std::optional<Simulation> simulation =
+              Machine(program, launch, own, resources, doubted).run())
+        return std::move(*simulation);
+  };
+  std::vector<Incident> unordered;
+  for (const Space space : {Space::Shared, Space::Buffer})
+    if (std::ranges::any_of(program.sites, [&](const Site &site) { return !site.orders(space); }))
+      std::ranges::copy_if(run(space).incidents, std::back_inserter(unordered),
+                           [&](const Incident &incident) {
+                             return !incident.barrier.empty() &&
+                                    incident.actor.place.space == space && !incident.tolerated();
+                           });
+  Simulation simulation = run(Space::Unknown);
+  // A race that every barrier leaves is no barrier's fault.
+  if (std::ranges::all_of(simulation.incidents, &Incident::tolerated))
+    std::ranges::move(unordered, std::back_inserter(simulation.incidents));
+  return simulation;
 }
 
 Machine::Machine(Program &program, const SimulatedLaunch &launch, std::span<char> own,
-                 Resources &resources)
+                 Resources &resources, Space doubted)
     : program(program), launch(launch), fibers(resources.fibers), budget(program.registers, launch),
       memory(program, launch, own, resources.arena,
              [this](Ending ending, const char *reason) { stop(ending, reason); }),
-      incidents(program, launch, memory), races(program, launch, memory, ordering, incidents) {
+      incidents(program, launch, memory), races(program, launch, memory, ordering, incidents),
+      doubted(doubted) {
   Registers &registers = program.registers;
   registers.threads = launch.threads;
   registers.blocks = launch.blocks;
   registers.dynamicShared = launch.sharedBytes;
   registers.seed = launch.seed;
+  registers.lanes = launch.lanes;
   for (Site &site : program.sites)
     site.region = 0;
 }
@@ -79,7 +95,7 @@ std::optional<Simulation> Machine::run() {
   if (incidents.faulted())
     result.ending = Ending::Faulted;
   if ((result.ending == Ending::Finished || result.ending == Ending::Faulted) &&
-      !result.strayAddress && !memory.writeBack()) {
+      !result.strayAddress && doubted == Space::Unknown && !memory.writeBack()) {
     result.ending = Ending::Skipped;
     result.reason = "it writes to memory that cannot be changed";
   }

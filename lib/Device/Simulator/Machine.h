@@ -20,8 +20,10 @@ Simulation simulate(Program &program, const SimulatedLaunch &launch, std::span<c
 
 class Machine {
 public:
+  /// Unless `doubted` is unknown it is a dry run, in which a barrier counts only if it orders that
+  /// memory.
   Machine(Program &program, const SimulatedLaunch &launch, std::span<char> own,
-          Resources &resources);
+          Resources &resources, Space doubted);
 
   /// None if the launch must be started again.
   std::optional<Simulation> run();
@@ -82,11 +84,12 @@ private:
   // Collectives.cpp
   void wake(Thread &waiting, WordPair results);
   void settleWarp(Block &block, std::uint32_t number);
-  void completeWarpOperation(std::span<Thread> warp, std::uint32_t members);
+  void completeWarpOperation(std::span<Thread> warp, Lanes members);
   void completeBarrier(Block &block);
   void inspectBarrier(const Block &block);
   [[noreturn]] void reportDeadlock(const Block &block);
 
+  Space doubted;
   std::deque<Block> blocks;
   std::vector<Block *> idleBlocks;
   std::deque<Thread *> ready;

@@ -109,7 +109,7 @@ Page *Memory::fetch(const Region &region, Word offset) {
   page->bytes = allocate<std::uint8_t>(page->size);
   const std::size_t bits = bitmapBytes(page->size);
   if (region.isShared()) {
-    page->written = allocate<std::uint8_t>(bits);
+    page->written = program.variables[region.index].zeroed ? nullptr : allocate<std::uint8_t>(bits);
   } else if (region.space == Space::Buffer) {
     const SimulatedBuffer &buffer = launch.buffers[region.index];
     page->written = buffer.written ? allocate<std::uint8_t>(bits) : nullptr;
@@ -146,7 +146,7 @@ void Memory::clearShared(Block &block) {
     if (!page)
       continue;
     std::fill_n(page->bytes, page->size, 0);
-    std::fill_n(page->written, bitmapBytes(page->size), 0);
+    std::fill_n(page->written, page->written ? bitmapBytes(page->size) : 0, 0);
     std::fill_n(page->writes, page->writes ? page->cells() : 0, 0);
     std::fill_n(page->others, page->others ? 2 * page->cells() : 0, 0);
   }

@@ -31,8 +31,8 @@ bool isBefore(const Moment &earlier, const Moment &later, Clock barrierClock,
   if (earlier.clock < barrierClock ||
       (earlier.thread == later.thread && earlier.clock < later.clock))
     return true;
-  return lanes && earlier.thread / warpSize == later.thread / warpSize &&
-         earlier.clock < (*lanes)[earlier.thread % warpSize];
+  return lanes && earlier.thread - lanes->first < lanes->clocks.size() &&
+         earlier.clock < lanes->clocks[earlier.thread - lanes->first];
 }
 
 /// The part of a history that `version` includes, latest first.
@@ -101,10 +101,11 @@ void Ordering::passBarrier(Block &block) {
     thread.knowledge.release = release;
 }
 
-void Ordering::passWarpBarrier(std::span<Thread> warp, std::uint32_t mask) {
-  auto members =
-      llvm::make_filter_range(warp, [=](const Thread &thread) { return thread.laneBit() & mask; });
+void Ordering::passWarpBarrier(std::span<Thread> warp, Lanes mask) {
+  auto members = llvm::make_filter_range(
+      warp, [=](const Thread &thread) { return (thread.laneBit() & mask) != 0; });
   const auto lanes = std::make_shared<LaneClocks>();
+  lanes->first = warp.front().rank;
   const LaneClocks *merged = nullptr;
   std::vector<Acquired> acquired;
   Fences fences;
@@ -115,11 +116,12 @@ void Ordering::passWarpBarrier(std::span<Thread> warp, std::uint32_t mask) {
     fences.add(own);
     learnAll(acquired, own.acquired);
     if (own.lanes && std::exchange(merged, own.lanes.get()) != own.lanes.get())
-      std::ranges::transform(*lanes, *own.lanes, lanes->begin(), std::ranges::max);
+      std::ranges::transform(lanes->clocks, own.lanes->clocks, lanes->clocks.begin(),
+                             std::ranges::max);
   }
   for (Thread &thread : members) {
     thread.block->communicates = true;
-    thread.clock = (*lanes)[thread.lane()] = latest + 1;
+    thread.clock = lanes->clocks[thread.lane()] = latest + 1;
     thread.knowledge.lanes = lanes;
     thread.knowledge.acquired = acquired;
     if (fences.any) {

@@ -44,7 +44,7 @@ public:
   /// The caller then sets each thread's clock to the block's.
   void passBarrier(Block &block);
   /// For the lanes of one warp that are in `mask`.
-  void passWarpBarrier(std::span<Thread> warp, std::uint32_t mask);
+  void passWarpBarrier(std::span<Thread> warp, Lanes mask);
   void fence(Thread &thread, bool blockOnly);
   /// After a strong access. `cell` tells its address from every other.
   void communicate(Thread &thread, Word cell, bool writes) {

@@ -49,6 +49,10 @@ enum class Collective : std::uint8_t {
   And,
   Or,
   Xor,
+  /// No mask names the lanes of these: they are those that come together.
+  LaneRead,
+  LaneVotes,
+  LaneBarrier,
 };
 
 /// One instruction that calls a hook.
@@ -64,10 +68,16 @@ struct Site {
   /// It is an update whose result is used, so the updates before it are known to have happened.
   bool observes = false;
   Collective collective = Collective::None;
+  /// The memory that it orders, if it is a barrier of the block.
+  bool ordersShared = true, ordersBuffers = true;
   /// Null without debug information.
   const llvm::DILocation *location = nullptr;
   /// The exception that it throws, or in `reason` what cannot be executed.
   std::string type, reason;
+
+  bool orders(Space space) const {
+    return space == Space::Shared ? ordersShared : space != Space::Buffer || ordersBuffers;
+  }
 };
 
 /// Memory that belongs to the kernel: a variable of its module, or a parameter.
@@ -78,6 +88,8 @@ struct Variable {
   /// What it starts as; zeros follow.
   std::string bytes;
   bool constant = false;
+  /// It is shared memory that starts as zeros.
+  bool zeroed = false;
   /// Its layout, if it is an array of another language than Julia.
   std::uint64_t elementBytes = 0;
   std::vector<std::int64_t> dims;
@@ -90,7 +102,7 @@ struct Registers {
   Coordinates thread{}, block{}, threads{}, blocks{};
   /// The running thread's number in its block.
   std::uint32_t rank = 0;
-  std::uint32_t dynamicShared = 0, seed = 0;
+  std::uint32_t dynamicShared = 0, seed = 0, lanes = 0;
   /// What the running thread's last barrier or warp operation gave.
   std::array<std::uint64_t, 2> results{};
 };

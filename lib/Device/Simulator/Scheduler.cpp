@@ -16,9 +16,11 @@ constexpr std::uint64_t mostResidentThreads = 1 << 16;
 /// Threads that change memory while they spin get another block after this many turns each.
 constexpr std::size_t busyRounds = 64;
 
-void furnish(Block &block, const Coordinates &size) {
+void furnish(Block &block, const SimulatedLaunch &launch) {
+  const Coordinates &size = launch.threads;
   block.threads.resize(volumeOf(size));
-  block.warps.resize(llvm::divideCeil(block.threads.size(), warpSize));
+  block.warps.resize(llvm::divideCeil(block.threads.size(), launch.lanes));
+  block.laneBits = llvm::Log2_32(launch.lanes);
   for (std::uint32_t rank = 0; Thread &thread : block.threads) {
     thread.block = &block;
     thread.index = positionOf(rank, size);
@@ -50,7 +52,7 @@ bool Machine::admitBlock() {
       (idleBlocks.empty() && (blocks.size() + 1) * volumeOf(launch.threads) > mostResidentThreads))
     return false;
   if (idleBlocks.empty())
-    furnish(*idleBlocks.emplace_back(&blocks.emplace_back()), launch.threads);
+    furnish(*idleBlocks.emplace_back(&blocks.emplace_back()), launch);
   Block &block = *idleBlocks.back();
   idleBlocks.pop_back();
   block.serial = blocksStarted++;
@@ -60,8 +62,8 @@ bool Machine::admitBlock() {
   block.acquired.clear();
   memory.clearShared(block);
   for (std::uint32_t rest = block.living; Warp &warp : block.warps) {
-    warp.living = warp.eager = llvm::maskTrailingOnes<std::uint32_t>(std::min(rest, warpSize));
-    rest -= warpSize;
+    warp.living = warp.eager = llvm::maskTrailingOnes<Lanes>(std::min(rest, launch.lanes));
+    rest -= launch.lanes;
   }
   for (Thread &each : block.threads) {
     reset(each);
@@ -102,10 +104,10 @@ inline void Machine::pause() {
 
 inline void Machine::settle() {
   Block &block = *thread->block;
-  Warp &warp = block.warps[thread->rank / warpSize];
+  Warp &warp = block.warps[thread->warp()];
   warp.eager &= ~thread->laneBit();
   if (warp.waiting != 0)
-    settleWarp(block, thread->rank / warpSize);
+    settleWarp(block, thread->warp());
   if (block.living == 0)
     idleBlocks.push_back(&block);
   else if (block.atBarrier == block.living)
@@ -116,7 +118,7 @@ inline void Machine::settle() {
 
 Thread &Machine::retire() {
   thread->state = State::Ended;
-  thread->block->warps[thread->rank / warpSize].living &= ~thread->laneBit();
+  thread->block->warps[thread->warp()].living &= ~thread->laneBit();
   --thread->block->living;
   progressed = true;
   settle();
@@ -140,7 +142,7 @@ void Machine::waitForWarp(const Site &site) {
   thread->state = State::AtWarp;
   thread->worked = true;
   ++block.atWarp;
-  block.warps[thread->rank / warpSize].waiting |= thread->laneBit();
+  block.warps[thread->warp()].waiting |= thread->laneBit();
   budget.spend(waitSteps);
   settle();
   pause();

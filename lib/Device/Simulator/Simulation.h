@@ -18,7 +18,7 @@ struct SimulatedBuffer {
 struct SimulatedLaunch {
   Coordinates blocks{1, 1, 1}, threads{1, 1, 1};
   std::uint32_t sharedBytes = 0;
-  /// None if that is not known, as of a bundle.
+  /// None if that is not known, as of a bundle that does not say.
   std::optional<bool> cooperative;
   /// The bytes of each parameter.
   std::vector<std::string> arguments;
@@ -32,6 +32,10 @@ struct SimulatedLaunch {
   std::vector<long> chosenBlocks;
   /// The most work that it may take; 0 for no limit.
   double steps = 0, seconds = 0;
+
+  /// Of a warp: 32 or 64.
+  std::uint32_t lanes = 32;
+  std::uint64_t mostStaticSharedBytes = 48 << 10;
 };
 
 struct Simulation {

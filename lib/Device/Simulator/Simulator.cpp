@@ -23,7 +23,8 @@ struct SimulatorRequest {
 // clang-format off
 static auto membersOf(SimulatedBuffer &x) { auto &[a, b, c, d] = x; return std::tie(a, b, c, d); }
 static auto membersOf(SimulatedLaunch &x) {
-  auto &[a, b, c, d, e, f, g, h, i, j, k] = x; return std::tie(a, b, c, d, e, f, g, h, i, j, k);
+  auto &[a, b, c, d, e, f, g, h, i, j, k, l, m] = x;
+  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m);
 }
 static auto membersOf(SimulatorRequest &x) { auto &[a, b] = x; return std::tie(a, b); }
 static auto membersOf(MemoryPlace &x) {
@@ -34,8 +35,8 @@ static auto membersOf(Actor &x) {
 }
 static auto membersOf(RaceFacts &x) { auto &[a, b, c, d, e, f] = x; return std::tie(a, b, c, d, e, f); }
 static auto membersOf(Incident &x) {
-  auto &[a, b, c, d, e, f, g, h, i, j, k, l] = x;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l);
+  auto &[a, b, c, d, e, f, g, h, i, j, k, l, m] = x;
+  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m);
 }
 static auto membersOf(Simulation &x) {
   auto &[a, b, c, d, e, f, g, h] = x; return std::tie(a, b, c, d, e, f, g, h);

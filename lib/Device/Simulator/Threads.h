@@ -8,7 +8,11 @@
 
 namespace kernlens::sim {
 
+/// Of PTX, whose instructions have it in their operands.
 constexpr std::uint32_t warpSize = 32;
+
+/// A set of a warp's lanes.
+using Lanes = std::uint64_t;
 
 struct Block;
 struct Channel;
@@ -17,7 +21,12 @@ struct Release;
 
 /// Counts the barriers and fences on the way to an access.
 using Clock = std::uint64_t;
-using LaneClocks = std::array<Clock, warpSize>;
+
+struct LaneClocks {
+  /// The rank of the warp's first thread.
+  std::uint32_t first = 0;
+  std::array<Clock, sizeof(Lanes) * 8> clocks{};
+};
 
 /// The first `version` releases into a channel, as a thread of `block` has seen them.
 struct Acquired {
@@ -72,15 +81,15 @@ struct alignas(64) Thread {
   Locals locals;
   Knowledge knowledge;
 
-  std::uint32_t lane() const { return rank % warpSize; }
-  std::uint32_t laneBit() const { return std::uint32_t{1} << lane(); }
+  std::uint32_t lane() const;
+  std::uint32_t warp() const;
+  Lanes laneBit() const { return Lanes{1} << lane(); }
 };
 
-/// Sets of lanes.
 struct Warp {
-  std::uint32_t living = 0, waiting = 0;
+  Lanes living = 0, waiting = 0;
   /// Those that have not ended, wait for nothing, and have not used up a turn.
-  std::uint32_t eager = 0;
+  Lanes eager = 0;
 };
 
 /// The object serves one block after another.
@@ -90,6 +99,8 @@ struct Block {
   Coordinates index{};
   std::vector<Thread> threads;
   std::vector<Warp> warps;
+  /// A warp has 2^laneBits lanes.
+  std::uint32_t laneBits = 0;
   std::uint32_t living = 0, atBarrier = 0, atWarp = 0;
   /// Where its threads wait, or null if at different barriers; and how many voted yes.
   const Site *barrier = nullptr;
@@ -105,6 +116,9 @@ struct Block {
   /// By address, for the shared memory that holds a tainted value.
   std::unordered_map<Word, Taint> sharedTaints;
 };
+
+inline std::uint32_t Thread::lane() const { return rank & ((1U << block->laneBits) - 1); }
+inline std::uint32_t Thread::warp() const { return rank >> block->laneBits; }
 
 /// The position of the element that has `rank` others before it.
 inline Coordinates positionOf(std::uint64_t rank, const Coordinates &size) {

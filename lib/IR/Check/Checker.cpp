@@ -48,6 +48,9 @@ public:
     if (!input.facts)
       for (Symptom &symptom : checkSignature(loaded, function, input.arch))
         evidence.cascades.push_back({{std::move(symptom)}});
+    if (std::optional<Symptom> excess =
+            input.facts ? checkSharedMemory(loaded, function) : std::nullopt)
+      evidence.cascades.push_back({{std::move(*excess)}});
 
     std::vector<Occurrence> occurrences;
     collect(kernel, false, occurrences);

@@ -3,6 +3,7 @@
 #include "Core/Support/Symbols.h"
 #include "Core/Support/Words.h"
 #include "Core/Targets/Targets.h"
+#include "IR/Lower/Execution.h"
 #include "kernlens/Lower/LoadedModule.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -53,7 +54,7 @@ bool isLegalExternal(std::string_view symbol, const Environment &environment) {
   if (name.starts_with("llvm."))
     return !name.starts_with("llvm.julia.");
   if (symbol == throwFunction || symbol == describeExceptionFunction ||
-      symbol == randomSeedFunction)
+      symbol == randomSeedFunction || symbol.starts_with(lanePrefix))
     return true;
   if (environment.linked && name.starts_with("__nv_"))
     return false;

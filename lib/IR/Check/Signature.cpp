@@ -5,10 +5,12 @@
 #include "Core/Targets/Targets.h"
 #include "Core/Vocabulary/Vocabulary.h"
 #include "kernlens/Input/Names.h"
+#include "kernlens/Model/MissingOperations.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/Module.h>
 
 namespace kernlens::check {
 namespace {
@@ -89,6 +91,21 @@ std::vector<Symptom> checkSignature(const LoadedModule &loaded, const Function &
     for (std::string &type : referenceArguments(kernel))
       add(SymptomKind::InvalidArgument, "passing non-bitstype argument", std::move(type));
   return symptoms;
+}
+
+std::optional<Symptom> checkSharedMemory(const LoadedModule &loaded, const Function &kernel) {
+  constexpr unsigned sharedSpace = 3;
+  std::uint64_t bytes = 0;
+  for (const GlobalVariable &global : loaded.module->globals())
+    if (global.getAddressSpace() == sharedSpace)
+      bytes += global.getDataLayout().getTypeAllocSize(global.getValueType());
+  const std::uint64_t limit = factsOf(loaded.target).staticSharedBytes;
+  if (loaded.target == Target::Ptx || bytes <= limit)
+    return std::nullopt;
+  return Symptom{SymptomKind::MissingOperation,
+                 std::string(sharedExcessReason),
+                 formatted("{} {}", bytes, limit),
+                 {definitionFrame(kernel)}};
 }
 
 } // namespace kernlens::check

@@ -56,6 +56,19 @@ const Instruction *firstRealUse(const Instruction &request) {
   return &request;
 }
 
+/// The symptom that the built-in runtime asks for with a call of `refuse_KIND(subject)`.
+std::optional<Symptom> refusalOf(const CallBase &call, StringRef symbol) {
+  if (symbol == "refuse_assertion" || symbol == "gpu_static_assert")
+    return Symptom{SymptomKind::StaticAssertion, "static assertion failed",
+                   stringAt(argumentOf(call, 0))};
+  for (const auto &[name, reason] :
+       {std::pair("refuse_foreign_intrinsic", foreignIntrinsicReason),
+        std::pair("refuse_capability", capabilityReason), std::pair("refuse_atomic", atomicReason)})
+    if (std::string subject = symbol == name ? stringAt(argumentOf(call, 0)) : ""; !subject.empty())
+      return Symptom{SymptomKind::MissingOperation, std::string(reason), std::move(subject)};
+  return std::nullopt;
+}
+
 class Finder {
 public:
   explicit Finder(const LoadedModule &loaded)
@@ -150,10 +163,8 @@ private:
           &call,
           {SymptomKind::DynamicCall, "dynamic function invocation", objects.nameOf(*generic)},
           literalAddress(generic->function).value_or(0)};
-    if (symbol == "gpu_static_assert")
-      return Site{
-          &call,
-          {SymptomKind::StaticAssertion, "static assertion failed", stringAt(argumentOf(call, 0))}};
+    if (std::optional<Symptom> refusal = refusalOf(call, symbol))
+      return Site{.at = &call, .symptom = std::move(*refusal), .leader = &call};
     if (symbol.starts_with("julia.") || symbol.starts_with("llvm.") || !runtimeName(symbol).empty())
       return checkRuntimeCall(call, symbol);
     return Site{&call,

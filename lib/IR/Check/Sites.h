@@ -49,6 +49,9 @@ std::vector<std::vector<HazardSite>> findHazards(const CallGraph &graph, const I
 /// What is wrong with a kernel's parameters and result, as far as IR tells.
 std::vector<Symptom> checkSignature(const LoadedModule &loaded, const llvm::Function &kernel,
                                     std::string_view arch);
+/// The symptom of a script's kernel that declares more shared memory than its target has. On PTX
+/// that is a fault of the launch.
+std::optional<Symptom> checkSharedMemory(const LoadedModule &loaded, const llvm::Function &kernel);
 
 // DumpNames.cpp
 

@@ -12,10 +12,18 @@ constexpr std::string_view markerPrefix = "kernlens_watch_";
 constexpr std::string_view indicesMarker = "kernlens_watch_indices";
 /// `void (address, elementBytes, rows, columns, planes)`, with 0 for the dimensions that it lacks,
 constexpr std::string_view sharedArrayMarker = "kernlens_watch_shared_array";
-/// `void (bytes)`, for an array that does not fit in the dynamic shared memory, and
+/// `void (bytes)`, for an array that does not fit in the dynamic shared memory,
 constexpr std::string_view sharedShortageMarker = "kernlens_watch_shared_shortage";
-/// `void ()`.
+/// `void ()`, and
 constexpr std::string_view gridBarrierMarker = "kernlens_watch_grid_barrier";
+/// `void (shared, device)`, with 0 for the memory that the next barrier does not order.
+constexpr std::string_view barrierOrderMarker = "kernlens_watch_barrier_order";
+
+/// The warp operations of the vendors that have no masks. They take and give 64 bits: `count()`,
+/// `read(value, lane)`, `votes(vote)` and `barrier()`.
+constexpr std::string_view lanePrefix = "kernlens_lane_";
+/// Gives the bits of a `double` that a Metal kernel prints.
+constexpr std::string_view loggedValueFunction = "metal_os_log_value";
 
 /// The variable to which the real CUDA.jl's throws write their type, and then their reason.
 constexpr std::string_view exceptionRecord = "exception_record";

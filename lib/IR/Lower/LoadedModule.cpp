@@ -6,6 +6,7 @@
 #include "Execution.h"
 #include "Steps.h"
 
+#include "Core/Support/Words.h"
 #include "Core/Targets/Targets.h"
 #include "kernlens/Input/BackEnd.h"
 #include "kernlens/Input/Reader.h"
@@ -69,10 +70,17 @@ bool mayBeInvalid(const Instruction &instruction) {
 }
 
 /// The functions that may hold something invalid, and those that call them.
-SetVector<Function *> suspectFunctions(Module &module) {
+SetVector<Function *> suspectFunctions(Module &module, const TargetFacts &target) {
+  const auto isWide = [](const Value *value) {
+    return value->getType()->isDoubleTy() || value->getType()->isIntegerTy(128);
+  };
+  const bool lacksWide = isListed("double", target.lackingTypes);
+  const auto isSuspect = [&](const Instruction &instruction) {
+    return mayBeInvalid(instruction) || (lacksWide && any_of(instruction.operand_values(), isWide));
+  };
   SetVector<Function *> suspects;
   for (Function &function : module)
-    if (any_of(instructions(function), mayBeInvalid))
+    if (any_of(instructions(function), isSuspect))
       suspects.insert(&function);
   for (std::size_t next = 0; next < suspects.size(); ++next)
     for (User *user : suspects[next]->users())
@@ -138,7 +146,7 @@ void dropUnreachable(Module &module, ArrayRef<Function *> kernels) {
   optimise(module, "globaldce");
 }
 
-void optimiseForVerdict(Module &module) {
+void optimiseForVerdict(Module &module, Target target) {
   const auto isMarker = [](StringRef name) { return name.starts_with(markerPrefix); };
   for (CallInst *call : callsOf(module, isMarker))
     replaceCall(call, nullptr);
@@ -147,18 +155,18 @@ void optimiseForVerdict(Module &module) {
   lowerPointerIntrinsics(module);
   optimise(module, usualPasses);
   removeUnusedTaskState(module);
-  for (Function *function : suspectFunctions(module))
+  for (Function *function : suspectFunctions(module, factsOf(target)))
     runPasses(LLVMRunPassesOnFunction, wrap(function), thoroughPasses);
   promoteObjects(module);
 }
 
-void optimiseForExecution(Module &module) {
+void optimiseForExecution(Module &module, Target /*target*/) {
   optimise(module, faithfulPasses);
   promoteObjects(module, "function(sroa)");
   lowerPointerIntrinsics(module);
 }
 
-using Optimiser = void (*)(Module &);
+using Optimiser = void (*)(Module &, Target);
 
 void lowerModule(LoadedModule &loaded, StringRef arch, Optimiser optimiser) {
   Module &module = *loaded.module;
@@ -181,7 +189,7 @@ void lowerModule(LoadedModule &loaded, StringRef arch, Optimiser optimiser) {
   for (Function &function : module)
     if (!function.isDeclaration())
       function.addFnAttr(Attribute::SanitizeThread);
-  optimiser(module);
+  optimiser(module, loaded.target);
 
   lowerGenericCalls(module);
   lowerTypeOf(module, loaded.facts);

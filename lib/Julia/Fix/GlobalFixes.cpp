@@ -72,7 +72,7 @@ Fixes passDown(const remedy::PassAsArgument &remedy, const Context &context) {
       if (!call->is(Call) || isShadowed(name, *call) || &moduleOf(*call) != &moduleOf(*function))
         return {};
       const bool copied = remedy.hostArray && isLaunch(*call);
-      patch.addArgument(*call, copied ? patch.spell(context.program, *call, "CUDA", "CuArray") +
+      patch.addArgument(*call, copied ? spellFor(patch, context, *call, context.vendor.array()) +
                                             "(" + name + ")"
                                       : name);
       launched |= isLaunch(*call);

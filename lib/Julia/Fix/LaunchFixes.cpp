@@ -86,9 +86,9 @@ const Node *operandOf(const remedy::MoveToDevice &remedy, const Program &program
   return operand && !isBroadcast(*operand) ? operand : nullptr;
 }
 
-Fixes copyToDevice(Patch patch, const Program &program, const Node &array,
+Fixes copyToDevice(Patch patch, const Context &context, const Node &array,
                    std::string description) {
-  const std::string open = patch.spell(program, array, "CUDA", "CuArray") + "(";
+  const std::string open = spellFor(patch, context, array, context.vendor.array()) + "(";
   return patch.wrap(array, open, ")").fix(std::move(description));
 }
 
@@ -176,9 +176,9 @@ Fixes propose(const remedy::MoveToDevice &remedy, const Context &context) {
     return {};
   const std::string name = ticked(shortened(array->text(), 40));
   if (copyIsEnough || (!array->is(Name, Dot, Ref) && !remedy.fields.empty()))
-    return copyToDevice(patch, program, *array, "copy " + name + " to the device");
+    return copyToDevice(patch, context, *array, "copy " + name + " to the device");
   const Node *value = valueOf(*array);
-  return value ? copyToDevice(patch, program, *value, "make " + name + " a device array") : Fixes{};
+  return value ? copyToDevice(patch, context, *value, "make " + name + " a device array") : Fixes{};
 }
 
 Fixes propose(const remedy::PassAsVal &remedy, const Context &context) {

@@ -24,6 +24,13 @@ Fixes propose(const remedy::Rename &remedy, const Context &context) {
   return patch.fix("change " + ticked(remedy.from) + " to " + ticked(remedy.to));
 }
 
+std::string spellFor(Patch &patch, const Context &context, const Node &site,
+                     std::string_view name) {
+  return contains(name, ".") ? std::string(name)
+                             : patch.spell(context.program, site,
+                                           std::string(context.vendor.package), std::string(name));
+}
+
 Fixes propose(const remedy::Import &remedy, const Context &context) {
   const Node *use = context.program.firstNear(remedy.use, [&](const Node &node) {
     return node.isName(remedy.name) && roleOf(node) == Role::Read;

@@ -45,6 +45,38 @@ Nodes valuesAssigned(const Node &function, const std::string &variable) {
   return values;
 }
 
+/// Whether `value` is converted to another type where it stands, as in `Float32(0.1)` or `T(π)`.
+bool isConverted(const Node &value) {
+  const Node *user =
+      value.above([](const Node &outer) { return !outer.is(Parens, Operator, Juxtapose); });
+  if (!user || !user->is(Call))
+    return false;
+  const std::string callee = calleeName(*user);
+  return (*user)[0].is(Call) || callee.size() == 1 ||
+         isListed(callee, "Float32 Float16 FT convert oftype");
+}
+
+/// The expressions on the line that `source` stands for. For a call it is the first argument.
+Nodes widenedBy(const Anchor &source, const Location &line, const Program &program) {
+  if (source.kind == Anchor::Kind::LaunchArgument) {
+    const Node *launch = program.launchNear(line);
+    const Node *argument = launch ? argumentAt(*launch, source.argument) : nullptr;
+    return argument ? Nodes{argument} : Nodes();
+  }
+  if (source.kind == Anchor::Kind::Call) {
+    // Nothing tells which of several has integers for its operands.
+    const Nodes calls = program.near(line, callOf(source.name));
+    const Node *first = calls.size() == 1 ? argumentAt(*calls.front(), 0) : nullptr;
+    return first && !first->is(Parens) ? Nodes{first} : first ? first->children : Nodes();
+  }
+  const Predicate isRead = [&](const Node &node) {
+    return node.isName(source.name) && roleOf(node) == Role::Read;
+  };
+  return select(
+      program.near(line, source.kind == Anchor::Kind::Literal ? floatLiteral(source.name) : isRead),
+      [](const Node &node) { return !isConverted(node); });
+}
+
 /// Finds the roundings and divisions that an index is computed from, and makes them integral.
 class IndexSearch {
 public:
@@ -88,8 +120,8 @@ private:
 } // namespace
 
 Predicate floatLiteral(const std::string &value) {
-  return [wanted = magnitudeOf(value)](const Node &node) {
-    return node.is(Float64) && wanted && magnitudeOf(node.text()) == wanted;
+  return [any = value.empty(), wanted = magnitudeOf(value)](const Node &node) {
+    return node.is(Float64) && (any || (wanted && magnitudeOf(node.text()) == wanted));
   };
 }
 
@@ -116,6 +148,25 @@ Fixes propose(const remedy::NarrowLiteral &remedy, const Context &context) {
   for (const Node *literal : context.program.near(remedy.use, floatLiteral(remedy.value)))
     patch.replace(*literal, retyped(*literal, "Float32"));
   return patch.fix("write " + ticked(remedy.value) + " as a `Float32`");
+}
+
+Fixes propose(const remedy::NarrowValues &remedy, const Context &context) {
+  Patch patch;
+  std::string type = remedy.type;
+  for (const Anchor &source : remedy.sources)
+    for (const Node *value : widenedBy(source, remedy.use, context.program)) {
+      // A function may be called with Float64 data too, on the host or on another GPU.
+      if (remedy.onlyMetal ||
+          (type.empty() && context.vendor.name == "metal" && !functionOf(*value)))
+        type = "Float32";
+      if (type.empty())
+        return {};
+      if (value->is(Float64))
+        patch.replace(*value, retyped(*value, type));
+      else
+        patch.wrap(*value, value->isChild(1, Juxtapose) ? " * " + type + "(" : type + "(", ")");
+    }
+  return patch.fix("compute in " + ticked(type));
 }
 
 Fixes propose(const remedy::IntegerIndex &remedy, const Context &context) {

@@ -41,25 +41,29 @@ std::vector<std::string> printedBy(const Node &call) {
   return texts;
 }
 
-Fixes printOnDevice(const Node &call, const Program &program) {
+Fixes printOnDevice(const Node &call, const Context &context) {
+  const Vendor &vendor = context.vendor;
   const std::string callee = calleeName(call);
   Patch patch;
   // Renaming keeps the layout of a call that spans lines. C's `%d` and `%s` are not Printf's.
   if (among(callee, {"@show", "@printf"})) {
     const std::string format = call.size() > 1 && callee == "@printf" ? call[1].text() : "";
-    if (contains(format, "%d") || contains(format, "%i") || contains(format, "%s"))
+    const std::string_view macro = callee == "@show" ? vendor.show : vendor.printf;
+    if (macro.empty() || contains(format, "%d") || contains(format, "%i") || contains(format, "%s"))
       return {};
-    const std::string macro = "@cu" + callee.substr(1);
-    return patch.replace(call, call.begin, call[0].end, patch.spell(program, call, "CUDA", macro))
+    return patch.replace(call, call.begin, call[0].end, spellFor(patch, context, call, macro))
         .fix("print with " + ticked(macro));
   }
   std::vector<std::string> arguments = printedBy(call);
   const bool portable = insideMacro(call, {"@kernel"});
   if (portable && callee != "print")
     arguments.emplace_back(R"("\n")");
-  const std::string macro = portable ? "@print" : callee == "print" ? "@cuprint" : "@cuprintln";
-  const std::string name =
-      patch.spell(program, call, portable ? "KernelAbstractions" : "CUDA", macro);
+  const std::string_view macro = portable            ? "@print"
+                                 : callee == "print" ? vendor.print
+                                                     : vendor.println;
+  const std::string name = portable
+                               ? patch.spell(context.program, call, "KernelAbstractions", "@print")
+                               : spellFor(patch, context, call, macro);
   return patch.replace(call, name + "(" + joined(arguments) + ")")
       .fix("print with " + ticked(macro));
 }
@@ -110,8 +114,7 @@ Fixes propose(const remedy::PrintOnDevice &remedy, const Context &context) {
   });
   const Nodes named = select(calls, callOf(remedy.callee));
   for (const Node *call : named.empty() ? calls : named)
-    if (Fixes fixes =
-            isThrow(*call) ? throwConstantText(*call) : printOnDevice(*call, context.program);
+    if (Fixes fixes = isThrow(*call) ? throwConstantText(*call) : printOnDevice(*call, context);
         !fixes.empty())
       return fixes;
   return {};

@@ -9,10 +9,13 @@ namespace {
 constexpr std::string_view plainMacros =
     "@inbounds @fastmath @unroll @atomic @view @views @cuprint… @cushow @cuassert @print @index "
     "@localmem @private @uniform @groupsize @ndrange @synchronize @cuStaticSharedMem "
-    "@cuDynamicSharedMem";
+    "@cuDynamicSharedMem @mtlprint… @mtlshow @rocprint… @ROCStaticLocalArray";
 
 bool isBarrier(const Node &node) {
-  return isListed(calleeName(node), "sync_threads… barrier_sync @synchronize sync");
+  return isListed(
+             calleeName(node),
+             "sync_threads… barrier_sync @synchronize sync sync_workgroup… work_group_barrier") ||
+         vendorWith(&Vendor::barrier, calleeName(node));
 }
 
 /// Whether the value may differ between the threads of a block, given the variables that may.
@@ -128,9 +131,10 @@ Fixes propose(const remedy::AddBarrier &remedy, const Context &context) {
     return {};
 
   Patch patch;
-  const std::string barrier =
-      remedy.portable ? "@synchronize"
-                      : patch.spell(context.program, *block, "CUDA", "sync_threads") + "()";
+  const std::string barrier = remedy.portable
+                                  ? "@synchronize"
+                                  : spellFor(patch, context, *block, context.vendor.barrier) +
+                                        context.vendor.barrierArguments();
   std::vector<std::string> places;
   if (std::none_of(earlier, later, waits)) {
     patch.statementBefore(**later, barrier);
@@ -160,8 +164,25 @@ Fixes propose(const remedy::MakeAtomic &remedy, const Context &context) {
   if (!among(trimmed(between), {"+=", "-="}) || !function || !user->is(Block, ShortCircuit) ||
       std::ranges::count(resultsOf(*function), &update) > 0 || update.all(isArray).size() > 1)
     return {};
-  const std::string macro = remedy.portable ? "KernelAbstractions.@atomic" : "CUDA.@atomic";
+  const std::string macro =
+      std::string(remedy.portable ? "KernelAbstractions" : context.vendor.package) + ".@atomic";
   return Patch().before(update, macro + " ").fix("make the update atomic, with " + ticked(macro));
+}
+
+Fixes propose(const remedy::OrderMemory &remedy, const Context &context) {
+  const Nodes calls = context.program.near(
+      remedy.barrier, [](const Node &node) { return node.is(Call) && isBarrier(node); });
+  if (calls.size() != 1)
+    return {};
+  Patch patch;
+  const Node *flags = argumentAt(*calls.front(), 0);
+  if (!flags)
+    patch.addArgument(*calls.front(), remedy.flag);
+  else if (flags->text() == "0" || baseName(*flags) == "MemoryFlagNone")
+    patch.replace(*flags, remedy.flag);
+  else
+    patch.replace(*flags, operandText(*flags) + " | " + remedy.flag);
+  return patch.fix("give the barrier " + ticked(remedy.flag));
 }
 
 } // namespace kernlens::syntax

@@ -2,6 +2,7 @@
 // expects, or where the edit could change what working code does.
 #pragma once
 
+#include "Core/Support/Vendors.h"
 #include "Patch.h"
 #include "kernlens/Model/Finding.h"
 #include "kernlens/Support/Text.h"
@@ -19,6 +20,8 @@ inline Fixes operator+(Fixes first, const Fixes &second) {
 struct Context {
   const Program &program;
   const Diagnostic &diagnostic;
+  /// Whose names the edits use.
+  const Vendor &vendor;
 };
 
 // GlobalFixes.cpp
@@ -53,13 +56,18 @@ Fixes propose(const remedy::PrintOnDevice &remedy, const Context &context);
 // NumberFixes.cpp
 Fixes propose(const remedy::RetypeLiteral &remedy, const Context &context);
 Fixes propose(const remedy::NarrowLiteral &remedy, const Context &context);
+Fixes propose(const remedy::NarrowValues &remedy, const Context &context);
 Fixes propose(const remedy::IntegerIndex &remedy, const Context &context);
 Fixes propose(const remedy::PromoteTuple &remedy, const Context &context);
 // RaceFixes.cpp
 Fixes propose(const remedy::AddBarrier &remedy, const Context &context);
 Fixes propose(const remedy::MakeAtomic &remedy, const Context &context);
+Fixes propose(const remedy::OrderMemory &remedy, const Context &context);
 
-/// Matches the floating-point literals whose magnitude is that of `value`.
+/// How to write one of the vendor's names at `site`. Imports it if that is needed.
+std::string spellFor(Patch &patch, const Context &context, const Node &site, std::string_view name);
+
+/// Matches the Float64 literals whose magnitude is that of `value`, or all if that is empty.
 Predicate floatLiteral(const std::string &value);
 
 /// Rewrites an array literal as a tuple of the same elements, unless it is empty or has a splat.

@@ -76,7 +76,7 @@ const Node *findAnchor(const Program &program, const Location &where, const Anch
   case Anchor::Kind::Try:
     return program.firstNear(where, ofKind(Try));
   case Anchor::Kind::Literal:
-    return program.firstNear(where, floatLiteral(anchor.name));
+    return anchor.name.empty() ? nullptr : program.firstNear(where, floatLiteral(anchor.name));
   case Anchor::Kind::LaunchArgument: {
     const Node *launch = program.launchNear(where);
     return launch ? argumentAt(*launch, anchor.argument) : nullptr;
@@ -123,8 +123,11 @@ Diagnostic resolve(Finding finding, Workspace &workspace) {
   Diagnostic &diagnostic = finding.diagnostic;
   Fixes fixes;
   for (const Remedy &remedy : finding.remedies)
-    for (Fix &fix :
-         std::visit([&](const auto &r) { return propose(r, {program, diagnostic}); }, remedy))
+    for (Fix &fix : std::visit(
+             [&](const auto &r) {
+               return propose(r, {program, diagnostic, vendorNamed(finding.vendor)});
+             },
+             remedy))
       if (std::ranges::find(fixes, fix.edits, &Fix::edits) == fixes.end())
         fixes.push_back(std::move(fix));
   if (fixes.empty() && !finding.advice.empty())

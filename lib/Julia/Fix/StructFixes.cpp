@@ -37,9 +37,11 @@ std::string convertingConstructor(const Node &definition, const Node &field) {
 
 std::optional<std::string> abstractArrayType(const Node &type) {
   std::string name = baseName(type);
-  for (const std::string_view prefix : {"Dense", "Strided", "Any", "Cu"})
+  for (const std::string_view prefix : {"Dense", "Strided", "Any"})
     if (name.starts_with(prefix))
       name.erase(0, prefix.size());
+  if (const Vendor *vendor = vendorOfArray(name))
+    name.erase(0, vendor->prefix.size());
   if (!among(name, {"Array", "Vector", "Matrix"}))
     return std::nullopt;
   // A CuArray's last parameter is its kind of memory.
@@ -82,9 +84,10 @@ Fixes propose(const remedy::AddAdaptRule &remedy, const Context &context) {
     return {};
   // A field that is declared a CuArray cannot hold the device array that the rule puts there.
   Patch patch;
-  const Nodes fixed = select(fieldsOf(*definition), [](const Node &field) {
+  const Nodes fixed = select(fieldsOf(*definition), [&](const Node &field) {
     const Node *declared = declaredType(field);
-    return declared && abstractArrayType(*declared) && contains(baseName(*declared), "Cu");
+    return declared && abstractArrayType(*declared) &&
+           contains(baseName(*declared), context.vendor.prefix);
   });
   if (!fixed.empty() && !parametrise(patch, context.program, *definition, fixed))
     return {};

@@ -163,7 +163,10 @@ KernelFacts decodeKernel(const Json &event) {
           .generator = maybe(event, "generator", generatorFailure),
           .failure = text(event, "failure"),
           .ir = maybe(event, "ir", decodeIrFacts).value_or(IrFacts{}),
-          .lowered = get<bool>(event, "lowered")};
+          .lowered = get<bool>(event, "lowered"),
+          .backend = maybe(event, "backend", plain<std::string>).value_or("cuda"),
+          .writtenFor = maybe(event, "written_for", plain<std::string>).value_or("cuda"),
+          .arch = text(event, "arch")};
 }
 
 std::vector<Variable> decodeVariables(const Json &variables) { return each(variables, variable); }

@@ -47,7 +47,8 @@ event::Launch launch(const Json &json, std::string_view payload) {
                        .buffers = list(json, "buffers", buffer),
                        .process = get<int>(json, "process"),
                        .recording = get<bool>(json, "recording"),
-                       .complete = get<bool>(json, "complete")};
+                       .complete = get<bool>(json, "complete"),
+                       .lanes = get<std::uint32_t>(json, "lanes")};
   for (const long size : get<Numbers>(json, "sizes"))
     payload.remove_prefix(launch.arguments.emplace_back(payload.substr(0, size)).size());
   return launch;
@@ -119,7 +120,11 @@ Event decodeEvent(ProbeMessage message) {
   if (std::optional<Event> event = aboutPackage(name, json))
     return std::move(*event);
   if (name == "compiling")
-    return event::Compiling{text(json, "name"), text(json, "signature")};
+    return event::Compiling{text(json, "name"), text(json, "signature"), text(json, "backend")};
+  if (name == "reflect")
+    return event::Reflect{text(json, "stage"),          text(json, "name"),
+                          text(json, "backend"),        text(json, "arch"),
+                          decodeIrFacts(json.at("ir")), std::move(message.payload)};
   if (name == "kernel")
     return event::Kernel{decodeKernel(json),
                          std::move(message.payload),

@@ -52,7 +52,16 @@ struct Interruption {
 };
 
 struct Compiling {
-  std::string name, signature;
+  std::string name, signature, backend;
+};
+
+/// The script asks for the text of a function's code.
+struct Reflect {
+  /// "llvm", "native" or "sass".
+  std::string stage;
+  std::string name, backend, arch;
+  IrFacts facts;
+  std::string bitcode;
 };
 
 struct Kernel {
@@ -103,6 +112,8 @@ struct Launch {
   bool recording = false;
   /// It comes again after the reply "stray", whose address is in no other buffer either.
   bool complete = false;
+  /// Of a warp; 0 for the back end's usual number.
+  std::uint32_t lanes = 0;
 };
 
 /// A launch that the mode "record" ran.
@@ -253,13 +264,14 @@ struct Other {
 
 namespace kernlens {
 
-using Event = std::variant<event::Other, event::Compiling, event::Kernel, event::Refusal,
-                           event::Launch, event::ScalarIndexing, event::Unsupported,
-                           event::MissingPackage, event::PassedOver, event::AbsentCall,
-                           event::AbsentMacro, event::Loop, event::LargeOperation, event::StaleRead,
-                           event::NoWorkers, event::Hastened, event::FailedCell, event::End,
-                           event::Declared, event::Loading, event::Loaded, event::FailedExtension,
-                           event::TestSet, event::FailedTest, event::OtherJulia, event::Attached>;
+using Event =
+    std::variant<event::Other, event::Compiling, event::Kernel, event::Refusal, event::Launch,
+                 event::ScalarIndexing, event::Unsupported, event::MissingPackage,
+                 event::PassedOver, event::AbsentCall, event::AbsentMacro, event::Loop,
+                 event::LargeOperation, event::StaleRead, event::NoWorkers, event::Hastened,
+                 event::FailedCell, event::End, event::Declared, event::Loading, event::Loaded,
+                 event::FailedExtension, event::TestSet, event::FailedTest, event::OtherJulia,
+                 event::Attached, event::Reflect>;
 
 Event decodeEvent(ProbeMessage message);
 

@@ -114,7 +114,8 @@ private:
       throw Error("this installation is incomplete: it lacks the Julia package " + name);
     Layer layer{name, *source};
     if (fs::exists(layer.source / "generation"))
-      layer.generation = options.generation;
+      layer.generation =
+          name == "KernelAbstractions" ? options.portableGeneration : options.generation;
     std::string identity = sourceDigest(layer.source) + layer.generation;
     for (const std::string &key : dependenciesOf(layer.source)) {
       if (!runtime.sourceOf(key))

@@ -69,7 +69,8 @@ std::string startupCode(std::size_t arguments, const std::vector<std::string> &p
 bool ProbeOptions::startsSameProbe(const ProbeOptions &other) const {
   return julia.path == other.julia.path && julia.version == other.julia.version &&
          juliaFlags == other.juliaFlags && project == other.project && runtime == other.runtime &&
-         forPackage == other.forPackage && generation == other.generation;
+         forPackage == other.forPackage && generation == other.generation &&
+         portableGeneration == other.portableGeneration;
 }
 
 Probe::Probe(ProbeOptions options) : settings(std::move(options)) { start(); }
@@ -80,6 +81,8 @@ void Probe::start() {
   // These add methods to the probe, which must have them before it starts.
   if (!runtime.standsIn())
     preloaded.emplace_back(runtime.package);
+  else
+    needed.insert(needed.end(), {"Metal", "AMDGPU", "oneAPI", "KernelInterface"});
   if (settings.forPackage)
     preloaded.push_back(needed.emplace_back("KernlensTests"));
   const PreparedPackages packages = preparePackages(needed, settings);

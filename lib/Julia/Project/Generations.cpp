@@ -1,6 +1,6 @@
 #include "Generations.h"
 
-#include "Core/Support/Release.h"
+#include "Core/Support/Format.h"
 #include "ProjectFiles.h"
 #include "kernlens/Project/Package.h"
 #include "kernlens/Support/Error.h"
@@ -13,7 +13,6 @@
 namespace kernlens {
 namespace {
 
-constexpr Release lastOfFive(5, 9), firstOfSix(6, 0), newest(6, 5);
 constexpr unsigned anyMinor = 999;
 
 /// A version's first two numbers, with `missing` for a second that is not written.
@@ -28,7 +27,7 @@ std::pair<Release, Release> rangeOf(llvm::StringRef entry) {
   if (const auto [first, last] = entry.split('-'); !last.empty())
     return {boundOf(first, 0), boundOf(last, anyMinor)};
   if (entry.consume_front(">=") || entry.consume_front("≥"))
-    return {boundOf(entry, 0), newest};
+    return {boundOf(entry, 0), Release(anyMinor, anyMinor)};
   if (entry.consume_front("<")) {
     const Release end = boundOf(entry, 0);
     const unsigned minor = end.getMinor().value_or(0);
@@ -38,47 +37,55 @@ std::pair<Release, Release> rangeOf(llvm::StringRef entry) {
   if (entry.consume_front("~") || entry.consume_front("="))
     return {boundOf(entry, 0), boundOf(entry, anyMinor)};
   const Release first = boundOf(entry.ltrim('^'), 0);
-  return {first, Release(first.getMajor(), anyMinor)};
+  // Before 1.0, each minor release may break what the last one had.
+  return {first, first.getMajor() == 0 ? boundOf(entry.ltrim('^'), anyMinor)
+                                       : Release(first.getMajor(), anyMinor)};
 }
 
-std::string nearestTo(Release release) {
-  return (release < firstOfSix ? lastOfFive : std::min(release, newest)).getAsString();
+std::string nearestTo(Release release, const Lineage &lineage) {
+  return (release < lineage.firstOfNew ? lineage.lastOfOld : std::min(release, lineage.newest))
+      .getAsString();
 }
 
-std::string generationWithin(llvm::StringRef bounds) {
-  Release first = newest, last;
+std::string generationWithin(llvm::StringRef bounds, const Lineage &lineage) {
+  Release first = lineage.newest, last;
   for (const llvm::StringRef entry : llvm::split(bounds, ',')) {
     const auto [from, to] = rangeOf(entry.trim());
     first = std::min(first, from);
     last = std::max(last, to);
   }
-  return first < firstOfSix && last >= firstOfSix ? "" : nearestTo(last);
+  return first < lineage.firstOfNew && last >= lineage.firstOfNew ? "" : nearestTo(last, lineage);
 }
 
 } // namespace
 
-std::string generationOf(std::string_view version) {
+std::string generationOf(std::string_view version, const Lineage &lineage) {
   if (!releaseOf(version))
-    throw Error(ticked(version) + " is not a version of CUDA.jl, such as 5.9 or 6.3");
-  return nearestTo(boundOf(version, anyMinor));
+    throw Error(formatted("{} is not a version of {}.jl, such as {} or {}", ticked(version),
+                          lineage.package, lineage.lastOfOld.getAsString(),
+                          lineage.newest.getAsString()));
+  return nearestTo(boundOf(version, anyMinor), lineage);
 }
 
 bool hasSeparateBackEnd(std::string_view generation) {
-  return releaseOf(generation).value_or(lastOfFive) >= Release(6, 2);
+  return releaseOf(generation).value_or(Release()) >= Release(6, 2);
 }
 
-std::string generationOfProject(const std::string &project, const std::string &julia) {
+std::string generationOfProject(const std::string &project, const std::string &julia,
+                                const Lineage &lineage) {
   if (project.empty())
     return "";
   const std::filesystem::path folder = projectFolder(project);
   if (const auto file = manifestOf(folder, julia)) {
     const toml::table manifest = readToml(*file);
-    if (const auto release = releaseOf(manifest["deps"]["CUDA"][0]["version"].value_or("")))
-      return nearestTo(*release);
+    if (const auto release =
+            releaseOf(manifest["deps"][lineage.package][0]["version"].value_or("")))
+      return nearestTo(*release, lineage);
   }
   const auto file = projectFileIn(folder);
-  const auto bounds = file ? readToml(*file)["compat"]["CUDA"].value<std::string>() : std::nullopt;
-  return bounds ? generationWithin(*bounds) : "";
+  const auto bounds =
+      file ? readToml(*file)["compat"][lineage.package].value<std::string>() : std::nullopt;
+  return bounds ? generationWithin(*bounds, lineage) : "";
 }
 
 } // namespace kernlens

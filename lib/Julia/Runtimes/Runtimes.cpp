@@ -13,11 +13,13 @@ namespace {
 /// Each has a file in tools/environments.
 constexpr Release julias[] = {Release(1, 10), Release(1, 12)};
 
-constexpr std::string_view cudaStandIns[] = {"standins/cuda", "standins/common"};
+constexpr std::string_view standInFolders[] = {"standins/cuda", "standins/vendors",
+                                               "standins/common"};
 
 } // namespace
 
-constexpr Runtime builtinRuntime{"builtin", "the built-in runtime", "KernlensWarmup", cudaStandIns};
+constexpr Runtime builtinRuntime{"builtin", "the built-in runtime", "KernlensWarmup",
+                                 standInFolders};
 constexpr Runtime projectRuntime{"project", "the project's CUDA.jl", "KernlensProject"};
 
 std::optional<std::filesystem::path> Runtime::sourceOf(std::string_view name) const {

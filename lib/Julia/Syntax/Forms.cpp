@@ -1,5 +1,7 @@
 #include "Forms.h"
 
+#include "Core/Support/Vendors.h"
+
 // Nodes live in their tree, so none is a temporary.
 // NOLINTBEGIN(bugprone-return-const-ref-from-parameter)
 namespace kernlens::syntax {
@@ -79,6 +81,10 @@ const Node *keywordOf(const Node &call, std::string_view name) {
 
 bool insideMacro(const Node &node, std::initializer_list<std::string_view> names) {
   return node.above([&](const Node &outer) { return among(calleeName(outer), names); });
+}
+
+bool isLaunchMacro(const Node &node) {
+  return node.is(MacroCall) && vendorWith(&Vendor::launcher, calleeName(node));
 }
 
 bool isAssignment(const Node &node) { return node.is(Assign, DotAssign, Update, DotUpdate); }

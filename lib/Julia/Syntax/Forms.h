@@ -35,6 +35,8 @@ Nodes argumentsOf(const Node &call);
 /// The `Keyword` node of a call or named tuple, or null.
 const Node *keywordOf(const Node &call, std::string_view name);
 bool insideMacro(const Node &node, std::initializer_list<std::string_view> names);
+/// A use of `@cuda`, or of another vendor's like.
+bool isLaunchMacro(const Node &node);
 
 bool isAssignment(const Node &node);
 /// Whether `node` is, or is part of the pattern on, the left of an assignment.

@@ -46,7 +46,7 @@ private:
   /// The name of the function that `call` runs, seeing through a kernel object.
   static std::string targetOf(const Node &call) {
     const Node *maker = call[0].is(Call) ? &call[0] : valueOf(call[0]);
-    if (maker && calleeName(*maker) == "@cuda")
+    if (maker && isLaunchMacro(*maker))
       maker = &maker->last();
     return calleeName(maker ? *maker : call);
   }

@@ -3,8 +3,8 @@
 namespace kernlens::syntax {
 namespace {
 
-bool isUnderCuda(const Node &call) {
-  return call.parent && calleeName(*call.parent) == "@cuda" && &call.parent->last() == &call;
+bool isUnderLaunchMacro(const Node &call) {
+  return call.parent && isLaunchMacro(*call.parent) && &call.parent->last() == &call;
 }
 
 /// Adds the calls of the kernel object that `maker` gives. False if it goes elsewhere too.
@@ -30,8 +30,8 @@ bool isLaunch(const Node &call) {
   const auto passesRange = [](const Node *last) {
     return last->is(Parameters) && !last->all([](auto &n) { return n.isName("ndrange"); }).empty();
   };
-  return isUnderCuda(call) || keywordOf(call, "ndrange") || passesRange(&call.last()) ||
-         (maker && calleeName(*maker) == "@cuda");
+  return isUnderLaunchMacro(call) || keywordOf(call, "ndrange") || passesRange(&call.last()) ||
+         (maker && isLaunchMacro(*maker));
 }
 
 const Node *argumentAt(const Node &call, std::size_t position) {
@@ -107,7 +107,7 @@ std::optional<Nodes> Program::callsOf(const Node &function) const {
       continue;
     }
     calls.push_back(&call);
-    if (isUnderCuda(call))
+    if (isUnderLaunchMacro(call))
       addCallsOfResult(*call.parent, calls);
   }
   return calls;

@@ -37,7 +37,7 @@ private:
   Workspace &workspace;
 };
 
-/// Whether `call` holds a launch's arguments: under `@cuda`, or calling a kernel object.
+/// Whether `call` holds a launch's arguments: under a launch macro, or calling a kernel object.
 bool isLaunch(const Node &call);
 
 /// The argument at a zero-based position; null if there is none, or a splat hides it.

@@ -75,7 +75,7 @@ Role roleOf(const Node &name) {
     return Role::Bind;
   const Node &binding = pattern.isChild(0, Assign) ? *pattern.parent : pattern;
   const bool isField = binding.parent->isChild(1, Struct, MutableStruct);
-  const bool isOption = binding.is(Assign) && among(calleeName(*binding.parent), {"@cuda"});
+  const bool isOption = binding.is(Assign) && isLaunchMacro(*binding.parent);
   if (name.isChild(0, Keyword) || isField || isOption)
     return Role::None;
   return pattern.isChild(0, Assign, Update) ? Role::Write : Role::Read;

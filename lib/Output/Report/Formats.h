@@ -49,6 +49,18 @@ private:
 /// What a message starts with in those formats: "cell 3, line 4: ", or nothing outside a cell.
 std::string cellPrefix(const Location &at);
 
+/// A kernel, with its entries for each back end that it was judged for.
+struct KernelRow {
+  std::vector<const Kernel *> entries;
+  /// The worst of theirs.
+  KernelStatus status = KernelStatus::Valid;
+};
+
+std::vector<KernelRow> kernelRows(const Report &report);
+
+/// The table of kernels against back ends; empty unless there are several of those.
+std::string backendTable(const Report &report, const RenderOptions &options);
+
 /// How many kernels were judged, of those that were met or that the source shows.
 struct Coverage {
   std::size_t judged = 0, total = 0;

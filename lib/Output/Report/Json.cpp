@@ -79,6 +79,8 @@ OrderedJson diagnosticJson(const Diagnostic &found) {
                       {"symptoms", arrayOf(found.symptoms, symptomJson)},
                       {"notes", found.notes},
                       {"fixes", arrayOf(found.fixes, fixJson)}};
+  if (!found.backends.empty())
+    json["backends"] = found.backends;
   if (const std::optional<Responsibility> &whose = found.responsibility)
     json["package"] = {{"name", whose->package},
                        {"fault", whose->callers ? "caller" : "package"},
@@ -93,10 +95,13 @@ OrderedJson fingerprinted(const Diagnostic &found, const Report &report) {
 }
 
 OrderedJson kernelJson(const Kernel &kernel, const Report &report) {
-  return {{"name", kernel.name},
-          {"signature", kernel.signature},
-          {"status", statusName(kernel.status)},
-          {"input", inputPath(kernel, report)}};
+  OrderedJson json = {{"name", kernel.name},
+                      {"signature", kernel.signature},
+                      {"status", statusName(kernel.status)},
+                      {"input", inputPath(kernel, report)}};
+  if (!kernel.backend.empty())
+    json["backend"] = kernel.backend;
+  return json;
 }
 
 OrderedJson unreachedJson(const UnreachedKernel &kernel, const Report &report) {
@@ -119,6 +124,8 @@ OrderedJson inputJson(const Input &input, const Report &report) {
                       {"coverage", coverageJson(coverageOf(report, index))}};
   if (!input.cuda.empty())
     json["cuda"] = input.cuda;
+  if (!input.kernelAbstractions.empty())
+    json["kernel_abstractions"] = input.kernelAbstractions;
   if (input.virtualDriver)
     json["driver"] = "virtual";
   if (input.package)

@@ -52,9 +52,9 @@ Location stopLocation(const Input &input) {
 
 Coverage coverageOf(const Report &report, std::optional<int> input) {
   Coverage coverage;
-  for (const Kernel &kernel : report.kernels)
-    if (!input || kernel.input == *input) {
-      coverage.judged += kernel.status == KernelStatus::Unchecked ? 0 : 1;
+  for (const KernelRow &row : kernelRows(report))
+    if (!input || row.entries.front()->input == *input) {
+      coverage.judged += row.status == KernelStatus::Unchecked ? 0 : 1;
       ++coverage.total;
     }
   for (const UnreachedKernel &kernel : report.unreached)

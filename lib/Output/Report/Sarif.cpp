@@ -127,6 +127,8 @@ Json results(const Report &report, FilePlaces &inFile) {
     if (const Rule *rule = findRule(found.rule))
       result["ruleIndex"] = rule - allRules().data();
     result["partialFingerprints"]["kernlens/v1"] = formatted("{}:{}", hash, ++occurrences[hash]);
+    if (!found.backends.empty())
+      result["properties"]["backends"] = found.backends;
     if (!found.trace.empty())
       result["codeFlows"] = codeFlows(found, inFile);
     for (const Fix &offered : found.fixes)

@@ -9,7 +9,7 @@ namespace kernlens {
 namespace {
 
 std::size_t kernelCount(const Report &report, KernelStatus status) {
-  return std::ranges::count(report.kernels, status, &Kernel::status);
+  return std::ranges::count(kernelRows(report), status, &KernelRow::status);
 }
 
 std::size_t unfinishedInputs(const Report &report) {
@@ -19,7 +19,7 @@ std::size_t unfinishedInputs(const Report &report) {
 
 /// What was found, given whether everything was analysed.
 std::string verdict(const Report &report, bool whole) {
-  const std::size_t errors = report.count(Severity::Error), total = report.kernels.size();
+  const std::size_t errors = report.count(Severity::Error), total = kernelRows(report).size();
   const std::size_t invalid = kernelCount(report, KernelStatus::Invalid);
   const std::size_t valid = kernelCount(report, KernelStatus::Valid);
   const std::string kernels = counted(total, "kernel");
@@ -79,6 +79,8 @@ std::vector<std::string> judges(const Report &report) {
       add("CUDA.jl " + input.cuda + (input.virtualDriver ? " on the virtual driver" : ""));
     else if (!input.runtime.empty())
       add((input.runtime == "builtin" ? "built-in" : input.runtime) + " runtime");
+    if (!input.kernelAbstractions.empty())
+      add("KernelAbstractions " + input.kernelAbstractions);
   }
   return parts;
 }

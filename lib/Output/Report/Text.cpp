@@ -30,6 +30,7 @@ public:
           diagnostic(found);
     if (const std::size_t rest = count - limited(count, mostDiagnostics))
       out += formatted("… and {} (--all shows them)\n\n", counted(rest, "more diagnostic"));
+    out += backendTable(report, options);
     for (const Input &input : report.inputs)
       if (input.stopped)
         stop(input);
@@ -99,7 +100,10 @@ private:
 
   /// Names the kernels where the trace does not: when there are several, or there is no trace.
   void kernels(const Diagnostic &found) {
-    const std::size_t count = found.kernels.size();
+    // A kernel has an entry for each back end.
+    const std::size_t count = std::ranges::count_if(found.kernels, [&](int index) {
+      return report.kernels.at(index).backend == report.kernels.at(found.kernels.front()).backend;
+    });
     if (count == 0 || (count == 1 && (!found.trace.empty() || found.launch)))
       return;
     std::vector<std::string> names;

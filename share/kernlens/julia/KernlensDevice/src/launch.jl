@@ -17,17 +17,27 @@ function signature_of(values::Vector{Any})
 end
 
 """
-    compile(f, types; name, origin, always_inline, fastmath, on_cpu) -> KernlensHooks.Kernel
+    compile(vendor, f, types; name, origin, always_inline, fastmath, on_cpu, arch) -> KernlensHooks.Kernel
 
-Have the kernel `f` judged for arguments of the tuple type `types`. `origin` is as in
-`KernlensHooks.Request`.
+Have the kernel `f` judged for arguments of the tuple type `types`. The options are as in
+`KernlensHooks.Request`. Unless a vendor's own macro launches it, it is also judged for the other back ends
+that the user has asked for.
 """
-function compile(@nospecialize(f::Any), @nospecialize(types::Type); name::String=kernel_name(f),
-                 origin::Symbol=:cuda, always_inline::Bool=false, fastmath::Bool=false,
-                 on_cpu::Bool=false)
+function compile(vendor::Vendor, @nospecialize(f::Any), @nospecialize(types::Type); name::String=kernel_name(f),
+                 origin::Symbol=:cuda, always_inline::Bool=false, fastmath::Bool=false, on_cpu::Bool=false,
+                 arch::String="")
     signature = Tuple{Core.Typeof(f),(types::DataType).parameters...}
-    return KernlensHooks.compile(KernlensHooks.Request(signature, name, origin, method_table,
-                                                       always_inline, fastmath, on_cpu))
+    request(backend::Symbol) =
+        KernlensHooks.Request(; signature, name, origin, method_table=table_of(Vendor{backend}())::Core.MethodTable,
+                              always_inline, fastmath, on_cpu, backend, written_for=nameof(vendor), arch)
+    listed = origin === :cuda ? Symbol[] : KernlensHooks.BACKENDS
+    own = on_cpu && !isempty(listed) ? listed[1] : nameof(vendor)
+    reflect_on_compiled(f, request(own))
+    kernel = KernlensHooks.compile(request(own))
+    for backend in listed
+        backend === own || KernlensHooks.compile(request(backend))
+    end
+    return kernel
 end
 
 "A size of one to three dimensions, as `threads` and `blocks` are given."
@@ -43,7 +53,7 @@ end
     launch(kernel, f, arguments; threads=1, blocks=1, shmem=0, ...) -> KernlensHooks.Outcome
 
 Launch a compiled kernel. `f` and `arguments` are already converted for the device, and the caller
-keeps the memory behind them alive. `shape` is as in `KernlensHooks.Launch`.
+keeps the memory behind them alive. `shape` and `lanes` are as in `KernlensHooks.Launch`.
 """
 Base.@nospecializeinfer function launch(kernel::KernlensHooks.Kernel, @nospecialize(f::Any),
                                         @nospecialize(arguments::Union{Tuple,Vector{Any}});
@@ -51,7 +61,7 @@ Base.@nospecializeinfer function launch(kernel::KernlensHooks.Kernel, @nospecial
                                         shmem::Int=0, cooperative::Bool=false,
                                         max_threads::Int=MAX_THREADS_PER_BLOCK,
                                         max_shmem::Int=DEFAULT_SHARED_BYTES,
-                                        shape::Vector{Int}=Int[])
+                                        shape::Vector{Int}=Int[], lanes::Int=0)
     values = Any[f]
     for index in 1:(arguments isa Tuple ? nfields(arguments) : length(arguments))
         push!(values, arguments isa Tuple ? getfield(arguments, index) : arguments[index])
@@ -66,7 +76,7 @@ Base.@nospecializeinfer function launch(kernel::KernlensHooks.Kernel, @nospecial
         stale = any(is_stale, buffers)
         outcome = KernlensHooks.launch(KernlensHooks.Launch(;
             kernel, values, blocks=to_dim3(blocks), threads=to_dim3(threads), shmem, cooperative,
-            max_threads, max_shmem, buffers, written, shape, stale, complete))
+            max_threads, max_shmem, buffers, written, shape, lanes, stale, complete))
         if outcome.status !== :stray
             (stale || outcome.status !== :completed) && foreach(mark_stale!, buffers)
             return outcome

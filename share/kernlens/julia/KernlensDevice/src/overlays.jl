@@ -1,48 +1,91 @@
-# The table of GPU forms, and the macros that fill it.
+# The macros that fill the vendors' tables. Each takes a vendor or a tuple of them before the definition,
+# and otherwise serves all.
 
-Base.Experimental.@MethodTable(method_table)
+"The vendors that the leading arguments of a macro in `mod` name."
+function chosen_vendors(mod::Module, parts::Tuple)
+    chosen = length(parts) == 1 ? VENDORS : Core.eval(mod, parts[1])
+    return chosen isa Vendor ? (chosen,) : chosen
+end
 
-"The expression that adds the method `definition` to `method_table` with Base's macro `how`."
-function overlay(how::Symbol, source::LineNumberNode, mod::Module, definition::Expr)
-    return esc(Expr(:macrocall, GlobalRef(Base.Experimental, how), source, method_table,
-                    macroexpand(mod, definition)))
+"The call in the signature of `definition`, and the type of its result if that is declared."
+function head_of(definition::Expr)
+    call = definition.args[1]
+    while Meta.isexpr(call, :where)
+        call = call.args[1]
+    end
+    return Meta.isexpr(call, :(::)) ? Tuple(call.args) : (call, Union{})
+end
+
+"A copy of `definition` that goes into the table of `vendor`. Base's `@overlay` refuses a declared result on 1.10."
+function overlay(vendor::Vendor, definition::Expr)
+    copied = copy(definition)
+    call = head_of(copied)[1]
+    call.args[1] = Expr(:overlay, table_of(vendor), call.args[1])
+    return copied
+end
+
+"The code that makes `definition`, which has no macros, replace a method for `vendors`."
+function override(vendors::Tuple, source::LineNumberNode, definition::Expr)
+    consistent = GlobalRef(Base.Experimental, Symbol("@consistent_overlay"))
+    forms = [folds_overrides(vendor) ? Expr(:macrocall, consistent, source, table_of(vendor), copy(definition)) :
+             overlay(vendor, definition) for vendor in vendors]
+    return Expr(:block, forms...)
 end
 
 "Define the GPU form of a function. Inference never evaluates the host's in its place."
-macro gpu(definition::Expr)
-    return overlay(Symbol("@overlay"), __source__, __module__, definition)
+macro gpu(parts::Any...)
+    definition = macroexpand(__module__, parts[end])
+    return esc(Expr(:block, [overlay(vendor, definition) for vendor in chosen_vendors(__module__, parts)]...))
 end
 
-"""
-Replace a method on the GPU with one that computes the same. From Julia 1.11, inference may fold a
-call with constant arguments by running the original, as it does under CUDA.jl.
-"""
-macro device_override(definition::Expr)
-    how = VERSION >= v"1.11" ? Symbol("@consistent_overlay") : Symbol("@overlay")
-    return overlay(how, __source__, __module__, definition)
+"Replace a method on the GPU with one that computes the same."
+macro device_override(parts::Any...)
+    return esc(override(chosen_vendors(__module__, parts), __source__, macroexpand(__module__, parts[end])))
 end
 
 "Throws, but inference does not know that."
 @noinline host_call() = Base.inferencebarrier(error)("This function is not intended for use on the CPU")
 
 """
-Define a function that exists only on the GPU. If the definition declares the type of its result, the
-host infers that type, as it must for a broadcast of the function.
+The code for a function that has the GPU `forms`, and on the host only throws. If `definition` declares the
+type of its result, the host infers that type, as it must for a broadcast of the function.
 """
-macro device_function(definition::Expr)
-    definition = macroexpand(__module__, definition)
-    call = definition.args[1]
-    while Meta.isexpr(call, :where)
-        call = call.args[1]
-    end
-    result = Meta.isexpr(call, :(::)) ? call.args[2] : Union{}
-    stub = Expr(:function, deepcopy(definition.args[1]), Expr(:block, :($host_call()::$result)))
-    # As `@overlay` does, which on Julia 1.10 refuses a declared result.
-    Meta.isexpr(call, :(::)) && (call = call.args[1])
-    call.args[1] = Expr(:overlay, method_table, call.args[1])
-    return Expr(:block, :(Base.@__doc__ $(esc(stub))), esc(definition))
+function device_only(definition::Expr, forms::Vector{Expr})
+    stub = Expr(:function, copy(definition.args[1]), Expr(:block, :($host_call()::$(head_of(definition)[2]))))
+    return Expr(:block, :(Base.@__doc__ $(esc(stub))), map(esc, forms)...)
+end
+
+"Define a function that exists only on the GPU."
+macro device_function(parts::Any...)
+    definition = macroexpand(__module__, parts[end])
+    return device_only(definition, Expr[overlay(vendor, definition) for vendor in chosen_vendors(__module__, parts)])
+end
+
+"Define a device function of the package of `owner`. A kernel for another vendor is refused where it calls it."
+macro intrinsic(owner::Any, definition::Expr)
+    definition, own = macroexpand(__module__, definition), Core.eval(__module__, owner)
+    foreign = copy(definition)
+    pushfirst!(foreign.args[2].args, refusal("foreign_intrinsic", String(head_of(definition)[1].args[1])))
+    return device_only(definition, Expr[overlay(vendor, vendor === own ? definition : foreign) for vendor in VENDORS])
+end
+
+"The vendor that the running kernel was compiled for."
+@noinline running_vendor() = host_call()::Vendor
+
+for vendor in VENDORS
+    @eval @gpu $vendor @inline running_vendor() = $vendor
 end
 
 # The probe paces the host's loops, and a kernel may call a function that has one.
 @gpu @inline KernlensHooks.paced(items::Any, ::KernlensHooks.Loop) = items
 @gpu @inline KernlensHooks.start_lap(::KernlensHooks.Loop) = nothing
+
+"Give `mod` the macros `@device_override` and `@device_function`, for the table of `vendor` alone."
+function define_overriding(mod::Module, vendor::Vendor)
+    for name in (:device_override, :device_function)
+        Core.eval(mod, :(macro $name(definition::Any)
+            return esc(Expr(:macrocall, $(QuoteNode(GlobalRef(KernlensDevice, Symbol("@", name)))), __source__, $vendor, definition))
+        end))
+    end
+    return nothing
+end

@@ -5,7 +5,7 @@ function rehearse_launch()
     array = CuDeviceArray{Float32,1,1}(device_pointer(Float32, memory), (4,))
     mark_unwritten!(memory)
     mark_copied!(UInt(pointer(memory)), UInt(pointer(memory)), 4)
-    kernel = compile(identity, Tuple{typeof(array)})
+    kernel = compile(NVIDIA, identity, Tuple{typeof(array)})
     GC.@preserve memory launch(kernel, identity, Any[array]; threads=2, blocks=(2, 1), shmem=16)
     return nothing
 end
@@ -13,7 +13,7 @@ end
 "Run the generators of device functions, which nothing else on the host does."
 function rehearse_generators()
     P = LLVMPtr{Int32,AS.Global}
-    for (f, types) in ((emit_shmem, (Type{Float32}, Val{4})), (fail_assertion, (Val{:text},)),
+    for (f, types) in ((emit_shmem, (Type{Float32}, Val{4}, Val{false})), (fail_assertion, (Val{:text},)),
                        (emit_printf, (Val{:text}, Int32, Float64)), (emit_atomic, (typeof(+), P, Int32)),
                        (emit_compare_and_swap, (P, Int32, Int32)))
         code_lowered(f, types)

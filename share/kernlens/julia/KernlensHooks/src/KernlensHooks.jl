@@ -14,7 +14,7 @@ Base.@kwdef struct Request
     signature::Type
     "The name that the user knows the kernel by."
     name::String
-    "`:cuda`, `:kernelabstractions`, or the array operation (`:broadcast`, `:map`, `:mapreduce`, ...)."
+    "`:cuda` for any vendor's own macro, `:kernelabstractions`, or the array operation (`:broadcast`, `:map`, ...)."
     origin::Symbol
     "The overlay table that holds the GPU forms of device functions."
     method_table::Core.MethodTable
@@ -22,6 +22,11 @@ Base.@kwdef struct Request
     fastmath::Bool = false
     "The script launches it on KernelAbstractions' `CPU()`."
     on_cpu::Bool = false
+    "The back end whose rules judge it, and the one whose package launches it, as `--backend` spells them."
+    backend::Symbol = :cuda
+    written_for::Symbol = backend
+    "The architecture that the launch asks for, as in `sm_90`; empty for none."
+    arch::String = ""
 end
 
 "The answer to a `Request`."
@@ -49,6 +54,8 @@ Base.@kwdef struct Launch
     written::Vector{Union{Nothing,Vector{UInt8}}} = Union{Nothing,Vector{UInt8}}[]
     "The shape in which the kernel sees its blocks, where the grid is that shape flattened."
     shape::Vector{Int} = Int[]
+    "The lanes of a warp; 0 for the back end's usual number."
+    lanes::Int = 0
     "Some of the buffers hold values that were not computed."
     stale::Bool = false
     "An address in none of the buffers is a fault. Otherwise the outcome is then `:stray`."
@@ -65,13 +72,13 @@ Base.@kwdef struct Outcome
     order_dependent::Bool = false
 end
 
-"Thrown for an operation that CUDA.jl refuses on the host, after `refused` has reported it."
+"Thrown for an operation that the vendor's package refuses on the host, after `refused` has reported it."
 struct Refusal <: Exception
     message::String
 end
 
 """
-Thrown where a script needs a part of CUDA.jl that the built-in runtime lacks. Making one reports it,
+Thrown where a script needs a part of a package that the built-in runtime lacks. Making one reports it,
 so that no `catch` can hide it.
 """
 struct Unsupported <: Exception
@@ -94,12 +101,25 @@ const OBSERVER = Ref{Observer}(Absent())
 "Whether kernels on KernelAbstractions' `CPU()` are judged as a GPU would judge them."
 const JUDGES_CPU_KERNELS = Ref(false)
 
+"The back ends that portable kernels are judged for, beside the one that launches them."
+const BACKENDS = Symbol[]
+
+"The compute capability of the NVIDIA GPU that scripts see."
+const CAPABILITY = Ref(v"8.0")
+
 # `invokelatest` keeps the runtime's compiled code valid when the probe adds its methods.
 "Have a kernel judged. Cheap for a request that was seen before."
 compile(request::Request) = Base.invokelatest(on_compile, OBSERVER[], request)::Kernel
 
 "Offer a launch, also of an invalid kernel. The observer runs it, and changes its buffers."
 launch(launch::Launch) = Base.invokelatest(on_launch, OBSERVER[], launch)::Outcome
+
+"The code of `f` at `stage`: a list for `:lowered` and `:typed`, and text for `:warntype`, `:llvm`, `:native` and `:sass`."
+reflect(stage::Symbol, @nospecialize(f::Any), request::Request) =
+    Base.invokelatest(on_reflect, OBSERVER[], stage, f, request)
+
+"A kernel that reaches this call launches the kernel `Signature`, which is then judged too."
+@noinline launches_child(::Type{Signature}) where {Signature} = nothing
 
 "Report a scalar read or write of a device array; the script then goes on as if it were allowed."
 scalar_indexing(operation::Symbol) =
@@ -110,8 +130,8 @@ Report an array operation whose element type `result` is not one that a device a
 throw `Refusal`. `signature` is the call that computes one element from device values.
 """
 function refused(operation::Symbol, @nospecialize(signature::Type), @nospecialize(result::Type),
-                 method_table::Core.MethodTable)
-    request = Request(; signature, name=String(operation), origin=operation, method_table)
+                 method_table::Core.MethodTable, backend::Symbol=:cuda)
+    request = Request(; signature, name=String(operation), origin=operation, method_table, backend)
     Base.invokelatest(on_refusal, OBSERVER[], request, result)
     throw(Refusal("GPU $operation with element type $result is not possible"))
 end
@@ -120,9 +140,11 @@ on_compile(::Absent, ::Request) = Kernel(0, true)
 on_launch(::Absent, ::Launch) = Outcome(; status=:completed)
 on_scalar_indexing(::Absent, operation::Symbol) = throw(Refusal("scalar $operation is disallowed"))
 on_refusal(::Absent, ::Request, @nospecialize(::Type)) = nothing
+on_reflect(::Absent, ::Symbol, ::Any, ::Request) = ""
 on_unsupported(::Observer, ::String) = nothing
 
 include("lacking.jl")
+include("generations.jl")
 include("uncomputed.jl")
 include("pacing.jl")
 

@@ -38,3 +38,13 @@ function define_lacking(mod::Module, names::String; exported::Bool=false)
     end
     return nothing
 end
+
+"""
+Define the names that `mod` lacks. Those that match `unlisted` stay undefined, and the probe knows
+them by the constant `UNLISTED`.
+"""
+function stand_in_for_names(mod::Module, unlisted::Regex, exported::String, qualified::String)
+    define_lacking(mod, exported; exported=true)
+    define_lacking(mod, qualified)
+    return Core.eval(mod, :(const UNLISTED = $unlisted))
+end

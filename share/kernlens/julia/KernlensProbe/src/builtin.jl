@@ -8,10 +8,12 @@ const WARMUP_PACKAGE =
 
 device_module(::Builtin) = Base.invokelatest(Base.require, CUDA_PACKAGE)::Module
 
-function device_method_table(runtime::Runtime)
-    device = global_value(GlobalRef(device_module(runtime), :KernlensDevice))::Module
-    return global_value(GlobalRef(device, :method_table))::Core.MethodTable
-end
+"A global of one of our packages, which the runtime has loaded."
+own_global(package::Symbol, name::Symbol) =
+    global_value(GlobalRef(Base.invokelatest(Base.require, Main, package)::Module, name))
+
+device_method_table(::Builtin, backend::Symbol) =
+    own_global(:KernlensDevice, Symbol(backend, :_table))::Core.MethodTable
 
 function kernel_ir(@nospecialize(::Runtime), ::Request, interp::Interpreter,
                    instance::MethodInstance)

@@ -5,7 +5,7 @@
 function holds_elements(@nospecialize(T::Any))
     T isa DataType && T <: AbstractArray || return false
     return !(T <: Union{AbstractRange,CartesianIndices,LinearIndices}) &&
-           nameof(T.name.module) !== :KernlensDevice
+           nameof(T.name.module) !== :KernlensDevice && nameof(supertype(T).name.module) !== :KernlensDevice
 end
 
 "The types of the arguments if `instance` is one of indexing, and otherwise none."

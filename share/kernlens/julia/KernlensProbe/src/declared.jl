@@ -14,6 +14,9 @@ function evaluate_declared(session::Session, scope::Module, @nospecialize(expres
     return Core.eval(scope, qualify(expression))
 end
 
+"The vendor of an array's type; NVIDIA for any other type."
+vendor_of(T::DataType) = get(GPU_ARRAYS, T.name.name, get(DEVICE_ARRAYS, T.name.name, VENDORS[1]))
+
 """
 The type that a kernel receives for a declared one. Users may write the host's `CuVector{Float32}`,
 and leave out a device array's address space. A `portable` kernel's arrays may be given as `Array`s.
@@ -21,12 +24,12 @@ and leave out a device array's address space. A `portable` kernel's arrays may b
 function device_type(session::Session, @nospecialize(T::Any), portable::Bool)
     T isa Type || error("$(value_text(T)) is not a type")
     body = Base.unwrap_unionall(T)
-    is_host_array = body isa DataType && (body.name.name === :CuArray || portable && body <: Array)
-    is_device_array = body isa DataType && body.name.name === :CuDeviceArray
-    if body isa DataType && (is_host_array || (is_device_array && !isconcretetype(T)))
+    name = body isa DataType ? body.name.name : :Union
+    if haskey(GPU_ARRAYS, name) || portable && name === :Array || haskey(DEVICE_ARRAYS, name) && !isconcretetype(T)
         element, dimensions = body.parameters
         global_space = 1
-        array = global_value(GlobalRef(device_module(session.runtime), :CuDeviceArray))
+        owner = name === :Array ? device_module(session.runtime) : body.name.module
+        array = global_value(GlobalRef(owner, Symbol(vendor_of(body).prefix, :DeviceArray)))
         if element isa Type && dimensions isa Int
             return array{element,dimensions,global_space}
         end
@@ -77,12 +80,11 @@ end
 
 "The type of a declared portable kernel's context. `range` is the declaration's `ndrange`, if any."
 function declared_context(session::Session, types::Vector{Any}, @nospecialize(range::Any))
-    maker = GlobalRef(device_module(session.runtime), :declared_context)
-    is_defined(maker) || error("the project runtime checks a KernelAbstractions kernel only where \
-                                a script launches it")
+    session.runtime isa Builtin ||
+        error("the project runtime checks a KernelAbstractions kernel only where a script launches it")
     arrays = Int[ndims(T) for T in types if T <: AbstractArray]
     rank = range === nothing ? get(arrays, 1, 1) : Base.invokelatest(length, range)
-    return Base.invokelatest(global_value(maker), rank)
+    return Base.invokelatest(own_global(:KernlensPortable, :declared_context), rank)
 end
 
 """
@@ -105,11 +107,15 @@ function judge_declared(session::Session, declaration::String, file::String, lin
             push!(types, device_type(session, evaluate_declared(session, scope, T), item !== nothing))
         end
     end
+    arrays = DataType[T for T in types if T isa DataType && haskey(DEVICE_ARRAYS, T.name.name)]
+    written_for = isempty(arrays) ? :cuda : vendor_of(arrays[1]).backend
     item === nothing || pushfirst!(types, declared_context(session, types, range))
-    request = Request(; signature=Tuple{Core.Typeof(something(item, f)),types...}, name=value_text(f),
-                      origin=item === nothing ? :declared : :kernelabstractions,
-                      method_table=device_method_table(session.runtime))
-    return judge(session, request)
+    for backend in (item === nothing || isempty(Hooks.BACKENDS) ? [written_for] : Hooks.BACKENDS)
+        judge(session, Request(; signature=Tuple{Core.Typeof(something(item, f)),types...}, name=value_text(f),
+                               origin=item === nothing ? :declared : :kernelabstractions, backend, written_for,
+                               method_table=device_method_table(session.runtime, backend)))
+    end
+    return nothing
 end
 
 """

@@ -22,6 +22,7 @@ function describe_kernel(session::Session, request::Request, interp::Interpreter
     method = instance === nothing ? nothing : instance.def::Method
     facts = @object(id = length(session.kernels) + 1, name = request.name, origin = request.origin,
                     signature = call_text(request), on_cpu = request.on_cpu,
+                    backend = request.backend, written_for = request.written_for, arch = request.arch,
                     arguments = describe_arguments(types, method, interp.world))
     if method === nothing
         return append!(facts, @object(candidates = closest_methods(types, interp.world)))
@@ -37,10 +38,11 @@ end
 
 "Compile a kernel and get kernlens's verdict on it, unless an earlier verdict still holds."
 function judge(session::Session, request::Request)
-    key = (request.signature, request.always_inline, request.fastmath)
+    key = (request.signature, request.always_inline, request.fastmath, request.backend, request.arch)
     previous = get(session.latest, key, nothing)
     if previous === nothing
-        pause(session, :compiling, @object(name = request.name, signature = call_text(request)))
+        pause(session, :compiling, @object(name = request.name, signature = call_text(request),
+                                           backend = request.backend))
     elseif previous.world == Base.get_world_counter()
         return previous.kernel
     end
@@ -73,7 +75,20 @@ function judge(session::Session, request::Request)
     valid = pause(session, :kernel, facts, ir.payload) == ["valid"]
     kernel = Hooks.Kernel(id, valid)
     session.kernels[id] = session.latest[key] = Judged(request, kernel, interp.world, frame)
+    for instance in instances
+        method = instance.def::Method
+        method.module === Hooks && method.name === :launches_child && judge_child(session, request, instance)
+    end
     return kernel
+end
+
+"Judge the kernel that the one of `parent` launches, where it reaches the instance `marker`."
+function judge_child(session::Session, parent::Request, marker::MethodInstance)
+    signature = marker.sparam_vals[1]
+    signature isa DataType && Base.isdispatchtuple(signature) || return nothing
+    name = source_name(nameof(signature.parameters[1]::DataType))
+    judge(session, Request(; signature, name, origin=:cuda, parent.method_table, parent.backend, parent.arch))
+    return nothing
 end
 
 """

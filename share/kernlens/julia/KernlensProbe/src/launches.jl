@@ -30,7 +30,7 @@ function send_launch(session::Session, launch::Hooks.Launch, recording::Bool)
     end
     facts = @object(kernel = launch.kernel.id, threads = launch.threads, blocks = launch.blocks,
                     shape = isempty(launch.shape) ? launch.blocks : launch.shape,
-                    shmem = launch.shmem, cooperative = launch.cooperative,
+                    shmem = launch.shmem, cooperative = launch.cooperative, lanes = launch.lanes,
                     max_threads = launch.max_threads, max_shmem = launch.max_shmem,
                     stale = launch.stale, complete = launch.complete, process = Int(getpid()), sizes,
                     buffers, recording)

@@ -64,9 +64,11 @@ const BASE_MODULES = Module[Base, Base.Cartesian, Base.Checked, Base.FastMath, B
 "The modules from which `name` could be imported: the script's, and what loaded packages export."
 function providers(session::Session, name::Symbol)
     device = device_module(session.runtime)
-    modules = Module[device]
+    vendors = filter!(root::Module -> nameof(root) in VENDOR_PACKAGES && root !== device, Base.loaded_modules_array())
+    # A script that loads another vendor's package has no use for CUDA.jl's names.
+    modules = isempty(vendors) || !isempty(Hooks.BACKENDS) ? Module[device] : Module[]
     for root in Base.loaded_modules_array()
-        is_ours = root === device || startswith(String(nameof(root)), "Kernlens")
+        is_ours = root === device || nameof(root) === :CUDACore || startswith(String(nameof(root)), "Kernlens")
         if !is_ours && Base.isexported(root, name)
             push!(modules, root)
         end

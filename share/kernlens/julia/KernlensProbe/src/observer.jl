@@ -8,6 +8,10 @@ function Hooks.on_launch(session::Session, launch::Hooks.Launch)
     return Base.invoke_in_world(session.world, offer_launch, session, launch)
 end
 
+function Hooks.on_reflect(session::Session, stage::Symbol, @nospecialize(f::Any), request::Request)
+    return @lock session.lock Base.invoke_in_world(session.world, reflected_code, session, stage, f, request)
+end
+
 function Hooks.on_unsupported(session::Session, feature::String)
     return Base.invoke_in_world(session.world, report_unsupported, session, feature)
 end

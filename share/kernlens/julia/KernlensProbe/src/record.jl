@@ -127,7 +127,7 @@ end
 function scan!(recording::Recording, @nospecialize(value::Any), place::Place)
     T = typeof(value)
     has_pointers(T) || return nothing
-    if nameof(T) === :CuDeviceArray
+    if haskey(DEVICE_ARRAYS, nameof(T))
         address = address_in(getfield(value, :ptr))
         relocate!(recording, place, address)
         add_array!(recording, place, address, T.parameters[1], collect(Int, getfield(value, :dims)),
@@ -201,6 +201,7 @@ function record(session::Session, launch::Hooks.Launch)
     manifest = @object(blocks = launch.blocks, threads = launch.threads, arguments, buffers,
                        shared_bytes = launch.shmem, arrays = recording.arrays,
                        missing_reference = outcome.reason, order_dependent = outcome.order_dependent)
+    launch.cooperative && append!(manifest, @object(cooperative = true))
     faulted = outcome.status === :faulted
     pause(session, :recorded, @object(manifest, faulted), recording.payload)
     return outcome

@@ -64,7 +64,7 @@ end
 struct SampleRuntime <: Runtime end
 
 device_module(::SampleRuntime) = KernlensCompiler.Samples
-device_method_table(::SampleRuntime) = KernlensCompiler.Samples.TABLE
+device_method_table(::SampleRuntime, ::Symbol) = KernlensCompiler.Samples.TABLE
 lacks(::SampleRuntime, ::Module, ::Symbol) = false
 
 module Stage
@@ -122,7 +122,7 @@ KernlensCompiler.precompile_workload() do
     precompile(send, (Socket, Message))
     precompile(receive, (Socket,))
     precompile(answer, (Val{:buffer}, Session, Vector{String}))
-    precompile(device_method_table, (Builtin,))
+    precompile(device_method_table, (Builtin, Symbol))
     precompile(lacks, (Builtin, Module, Symbol))
     precompile(kernel_ir, (Builtin, Request, Interpreter, MethodInstance))
     precompile(answer, (Val{:configure}, Session, Vector{String}))

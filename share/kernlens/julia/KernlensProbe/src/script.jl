@@ -260,7 +260,7 @@ end
 
 """
 Set how the script runs. The words are `cpu` to judge kernels on `CPU()`, `notebook` or `script`, the
-working directory, and the script's `ARGS`.
+working directory, kernlens's process, the back ends, the compute capability, and the script's `ARGS`.
 """
 function answer(::Val{:configure}, session::Session, words::Vector{String})
     Hooks.JUDGES_CPU_KERNELS[] = words[1] == "cpu"
@@ -268,7 +268,9 @@ function answer(::Val{:configure}, session::Session, words::Vector{String})
     session.interactive && Core.eval(session.main, :(using InteractiveUtils))
     cd(words[3])
     admit_simulator(parse(Int, words[4]))
-    append!(ARGS, words[5:end])
+    isempty(words[5]) || choose_backends(Symbol[Symbol(name) for name in split(words[5])])
+    Hooks.CAPABILITY[] = VersionNumber(divrem(parse(Int, words[6]), 10)...)
+    append!(ARGS, words[7:end])
     return nothing
 end
 

@@ -3,7 +3,7 @@ Where kernels and their IR come from. A runtime has methods for:
 
 - `kernel_ir(runtime, request, interp, instance)::Message`: a kernel's `ir` and `lowered` facts,
   with its bitcode;
-- `device_method_table(runtime)`: the overlay table for kernels that are declared, not launched;
+- `device_method_table(runtime, backend)`: the overlay table for kernels that are only declared;
 - `device_module(runtime)`: the module whose exports such declarations may use;
 - `executable_ir(runtime, emitted, judged)::Message`: what the simulator runs, given our own code;
 - `lacks(runtime, mod, name)::Bool`: whether an undefined name is the runtime's omission.

@@ -11,7 +11,7 @@ function part_kind(@nospecialize(T::Any), is_field::Bool)
     end
     isconcretetype(T) || return :abstract
     T <: Array && return :host_array
-    T.name.name === :CuArray && return :device_array
+    haskey(GPU_ARRAYS, T.name.name) && return :device_array
     T === Symbol && !is_field && return :bits
     ismutabletype(T) && return :mutable
     is_closure(T) && return :closure

@@ -124,7 +124,7 @@ function local_variables(session::Session, frames::Vector{Base.StackFrame})
     if !(instance isa MethodInstance && instance.def isa Method)
         return found
     end
-    interp = Interpreter(device_method_table(session.runtime), Cache())
+    interp = Interpreter(device_method_table(session.runtime, :cuda), Cache())
     KernlensCompiler.infer(interp, instance)
     for frame in values(interp.cache.by_instance)
         method = frame.instance.def

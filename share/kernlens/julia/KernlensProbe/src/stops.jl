@@ -87,7 +87,9 @@ function searched_modules(session::Session, error::UndefVarError)
     if hasfield(UndefVarError, :scope) && isdefined(error, :scope) && error.scope isa Module
         return Module[error.scope]
     end
-    return script_modules!(Module[device_module(session.runtime)], session.main)
+    package = get(session.survey.qualifiers, error.var, :CUDA)
+    vendors = filter!(mod::Module -> nameof(mod) === package, Base.loaded_modules_array())
+    return script_modules!(push!(vendors, device_module(session.runtime)), session.main)
 end
 
 "The part of CUDA.jl whose lack threw `exception`, if that is what happened."

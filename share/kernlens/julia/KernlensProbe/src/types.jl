@@ -5,10 +5,9 @@ const MAX_TYPE_DEPTH = 4
 const MAX_TYPE_PARAMETERS = 8
 
 "The names of one- and two-dimensional arrays, whose further parameters are left out."
-const ARRAY_ALIASES = Dict(:Array => ("Vector", "Matrix"),
-                           :AbstractArray => ("AbstractVector", "AbstractMatrix"),
-                           :CuArray => ("CuVector", "CuMatrix"),
-                           :CuDeviceArray => ("CuDeviceVector", "CuDeviceMatrix"))
+const ARRAY_ALIASES = Dict{Symbol,NTuple{2,String}}(
+    Symbol(stem, :Array) => (stem * "Vector", stem * "Matrix")
+    for stem in ["", "Abstract", (vendor.prefix * kind for vendor in VENDORS for kind in ("", "Device"))...])
 
 is_closure(@nospecialize(T::Any)) = T isa DataType && T <: Function && !is_named_function(T)
 

@@ -41,6 +41,8 @@ function attach(runtime::Project, package::Base.PkgId)
         stack = Stack(cuda, cuda.GPUCompiler, cuda.LLVM, cuda.GPUArrays, dependencies(cuda.GPUArrays))
         cuda.functional() || use_virtual_driver(runtime, stack)
         intercept(stack)
+        isdefined(stack.compiler, :SHARED_METHOD_TABLE) &&
+            (KernlensCompiler.SHARED_TABLE[] = stack.compiler.SHARED_METHOD_TABLE)
         runtime.stack = stack
         return nothing
     catch exception
@@ -95,7 +97,7 @@ function Probe.device_module(runtime::Project)
     error("CUDA.jl is not installed in the project $(Base.active_project())")
 end
 
-function Probe.device_method_table(runtime::Project)
+function Probe.device_method_table(runtime::Project, ::Symbol)
     Probe.device_module(runtime)
     return Probe.global_value(GlobalRef(runtime.stack.cuda, :method_table))::Core.MethodTable
 end

@@ -45,7 +45,7 @@ function activate(resolution::Resolution, direct::Vector{PkgId}, others::Vector{
 end
 
 "The releases of each package that its stand-in can take the place of."
-const FOLLOWED = ("KernelAbstractions" => VersionNumber.(0, 9, 0:99),
+const FOLLOWED = ("KernelAbstractions" => [VersionNumber(0, minor, patch) for minor in 9:10 for patch in 0:99],
                   "CUDA" => [VersionNumber(major, minor, 99) for major in 5:6 for minor in 0:99])
 
 "The first of Julia and the stand-ins that `package` does not admit, or `nothing`."

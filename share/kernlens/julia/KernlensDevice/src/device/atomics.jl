@@ -4,6 +4,12 @@ const AtomicPointer{T} = Union{LLVMPtr{T,AS.Generic},LLVMPtr{T,AS.Global},LLVMPt
 const AtomicInteger = Union{Int32,Int64,UInt32,UInt64}
 const IntegerUpdate = Union{map(typeof, (+, -, &, |, xor, max, min))...}
 
+"Refuse the kernel, and give `false`, if its GPU has no atomic operations on a `T`."
+@inline require_atomics(::Type) = true
+
+@gpu APPLE @inline require_atomics(::Type{T}) where {T} =
+    T <: Union{Int32,UInt32,Float32} || (refuse(Val(:atomic), Val(T)); false)
+
 "Replace the value at `pointer` with `update(old, operand)`, and return the old one."
 @device_function @inline function read_modify_write!(update::F, pointer::LLVMPtr{T},
                                                      operand::T)::T where {F,T}
@@ -141,12 +147,12 @@ end
 "CUDA.jl does not check the index of an atomic update; the simulator does."
 @inline check_atomic_index(array::AbstractArray, indices::Tuple) =
     watch_indices(0, indices, checked_extents(array, indices))
-@inline check_atomic_index(array::CuDeviceArray, indices::Tuple) =
+@inline check_atomic_index(array::DeviceArray, indices::Tuple) =
     watch_indices(Base.bitcast(Int, array.ptr), indices, checked_extents(array, indices))
 
 "None for an array whose indices may not start at 1."
 @inline checked_extents(::AbstractArray, ::Tuple) = ()
-@inline checked_extents(array::Union{CuDeviceArray,SubArray{<:Any,<:Any,<:CuDeviceArray}},
+@inline checked_extents(array::Union{DeviceArray,SubArray{<:Any,<:Any,<:DeviceArray}},
                         indices::Tuple) = nfields(indices) == 1 ? (length(array),) : size(array)
 
 "Do `array[indices...] = update(array[indices...], operand)` atomically."

@@ -1,5 +1,5 @@
-# Ending a thread, and the error paths of Base that CUDA.jl 5.9 replaces so that they compile.
-# Replacing one more would hide an error that users get, so the list must stay CUDA.jl's.
+# Ending a thread, and the error paths of Base that the vendors' packages replace so that they compile.
+# Replacing one more would hide an error that users get, so each list must stay upstream's.
 
 @eval @device_function @inline exit_thread()::Nothing =
     $(llvm_call("call void asm sideeffect \"exit;\", \"\"()\nret void", Nothing))
@@ -52,33 +52,34 @@ end
 
 @device_override @noinline Base.Math.throw_complex_domainerror(::Symbol, ::Any) =
     @gputhrow "DomainError" "a real argument would give a complex result"
-@device_override @noinline Base.Math.throw_exp_domainerror(::Any) =
+# AMDGPU.jl's replacement takes two arguments, and Base calls it with one.
+@device_override (NVIDIA, APPLE, INTEL) @noinline Base.Math.throw_exp_domainerror(::Any) =
     @gputhrow "DomainError" "a power of a real number would be complex"
 @device_override @noinline Base.Math.sincos_domain_error(::Any) =
     @gputhrow "DomainError" "the argument of sincos is infinite"
 @device_override @noinline Base.throw_domerr_powbysq(::Any, ::Any) =
     @gputhrow "DomainError" "an integer is raised to a negative power"
 
-@device_override @noinline Base.__throw_gcd_overflow(::Any, ::Any) =
+@device_override (NVIDIA, AMD) @noinline Base.__throw_gcd_overflow(::Any, ::Any) =
     @gputhrow "OverflowError" "gcd overflows"
 @device_override @noinline Base.Checked.throw_overflowerr_binaryop(::Any, ::Any, ::Any) =
     @gputhrow "OverflowError" "checked arithmetic overflows"
-# CUDA.jl's replacement of `throw_overflowerr_negation` takes three arguments and Base calls it with
+# Upstream's replacement of `throw_overflowerr_negation` takes three arguments and Base calls it with
 # one, so that path stays as Base has it.
-@device_override function Base.Checked.checked_abs(x::Base.Checked.SignedInt)
+@device_override (NVIDIA, AMD) function Base.Checked.checked_abs(x::Base.Checked.SignedInt)
     x == typemin(x) && @gputhrow "OverflowError" "the absolute value overflows"
     return flipsign(x, x)
 end
 
-@device_override @noinline Base.__throw_rational_argerror_zero(::Type{T}) where {T} =
+@device_override NVIDIA @noinline Base.__throw_rational_argerror_zero(::Type{T}) where {T} =
     @gputhrow "ArgumentError" "0//0 is not a rational number"
 @static if VERSION < v"1.11"
-    @device_override @noinline Base.__throw_rational_argerror_typemin(::Type{T}) where {T} =
+    @device_override NVIDIA @noinline Base.__throw_rational_argerror_typemin(::Type{T}) where {T} =
         @gputhrow "OverflowError" "a rational number's sign cannot be changed"
 end
 
-@eval @device_override function Base.StepRangeLen{T,R,S,L}(reference::R, step::S, count::Integer,
-                                                           origin::Integer=1) where {T,R,S,L}
+@eval @device_override (NVIDIA, AMD) function Base.StepRangeLen{T,R,S,L}(reference::R, step::S, count::Integer,
+                                                                         origin::Integer=1) where {T,R,S,L}
     (!(T <: Integer) || isinteger(reference + step)) ||
         @gputhrow "ArgumentError" "a range of integers has a fractional step"
     length, offset = convert(L, count), convert(L, origin)
@@ -96,3 +97,18 @@ end
         @gputhrow "ArgumentError" "a diagonal matrix is set to non-zero off its diagonal"
     return value
 end
+
+@device_override (APPLE, INTEL) @inline function Base.getindex(number::Number, indices::Integer...)
+    @boundscheck all(isone, indices) || throw_out_of_bounds()
+    return number
+end
+
+# From Julia 1.12, Base's method computes with 128 bits.
+@static if VERSION >= v"1.12"
+    const Word64 = Union{Int64,UInt64}
+    @device_override (APPLE, INTEL) @inline Base.checkbounds(::Type{Bool}, range::StepRange{<:Word64,<:Word64},
+                                                             index::Word64) = 1 <= index <= length(range)
+end
+
+@device_function @noinline throw_wrong_shape() =
+    @gputhrow "DimensionMismatch" "the new dimensions do not fit the array's length"

@@ -10,29 +10,39 @@ end
 # the number of blocks. Unlike CUDA.jl's barrier this needs no workspace from the driver.
 @eval @device_function @inline function grid_barrier()::Nothing
     $(marker_call("grid_barrier"))
-    sync_threads()
-    if rank_of(threadIdx(), blockDim()) == 0
-        blocks = volume(gridDim()) % UInt64
+    full_barrier()
+    if local_rank() == 0
+        blocks = volume(grid_size()) % UInt64
         threadfence()
         goal = (atomic_add!(arrivals_pointer(), UInt64(1)) ÷ blocks + 1) * blocks
         while atomic_add!(arrivals_pointer(), UInt64(0)) < goal
         end
         threadfence()
     end
-    return sync_threads()
+    return full_barrier()
 end
+
+"A pointer that is promised to be a multiple of `N`, as `align{N}(pointer)` makes it."
+struct Aligned{T,N}
+    data::T
+end
+
+struct align{N} end
+
+align{N}(data::T) where {N,T} = Aligned{T,N}(data)
+Base.getindex(aligned::Aligned) = aligned.data
 
 "CUDA.jl's cooperative groups."
 module CG
 
 using Core: LLVMPtr
-using ..KernlensDevice: active_mask, barrier_sync, blockDim, blockIdx, fns, global_rank, gridDim,
+using ..KernlensDevice: Aligned, assert_statically, active_mask, barrier_sync, blockDim, blockIdx, fns, global_rank, gridDim,
                         grid_barrier, laneid, lanemask, popc, rank_of, shfl_sync, sync_warp,
                         threadIdx, volume, vote_all_sync, vote_any_sync, vote_ballot_sync
 
 export barrier_arrive, barrier_wait, block_index, block_rank, coalesced_group, coalesced_threads,
        dim_blocks, dim_threads, grid_group, group_index, is_valid, meta_group_rank, meta_group_size,
-       num_blocks, num_threads, sync, this_grid, this_thread_block, thread_index, thread_rank
+       num_blocks, num_threads, sync, this_grid, thread_block, this_thread_block, thread_index, thread_rank
 export memcpy_async, wait, wait_prior
 
 abstract type thread_group end
@@ -111,6 +121,15 @@ const CopyingGroup = Union{thread_block,coalesced_group}
         position += Int(num_threads(group))
     end
     return nothing
+end
+
+@inline memcpy_async(group::CopyingGroup, dest::Union{LLVMPtr,Aligned}, source::Union{LLVMPtr,Aligned}, bytes::Integer) =
+    memcpy_async(group, checked_pointer(dest), checked_pointer(source), bytes)
+
+@inline checked_pointer(pointer::LLVMPtr) = pointer
+@inline function checked_pointer(pointer::Aligned{<:Any,N}) where {N}
+    assert_statically(ispow2(N), Val(Symbol("memcpy_async alignment must be a power of 2")))
+    return pointer.data
 end
 
 @inline wait(group::CopyingGroup) = sync(group)

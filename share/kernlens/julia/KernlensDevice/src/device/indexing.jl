@@ -20,25 +20,52 @@ function special_register(name::String, range::UnitRange{Int})
                      globals="declare i32 $intrinsic")
 end
 
-# Positions count from 1.
-for (position, size, register, limits) in ((:threadIdx, :blockDim, "tid", MAX_BLOCK_SIZE),
-                                           (:blockIdx, :gridDim, "ctaid", MAX_GRID_SIZE))
-    positions, sizes = Expr[], Expr[]
-    for (axis, limit) in zip("xyz", limits)
-        push!(positions, :($(special_register("$register.$axis", 0:limit-1)) + $(Int32(1))))
-        push!(sizes, special_register("n$register.$axis", 1:limit))
-    end
-    @eval @device_function @inline $position()::Index3 = $(Expr(:new, Index3, positions...))
-    @eval @device_function @inline $size()::Index3 = $(Expr(:new, Index3, sizes...))
+# Positions count from 1. The last two functions serve every vendor, whose limits are wider than NVIDIA's.
+for (position, size, register, limits, shared_position, shared_size) in (
+        (:threadIdx, :blockDim, "tid", MAX_BLOCK_SIZE, :thread_position, :block_size),
+        (:blockIdx, :gridDim, "ctaid", MAX_GRID_SIZE, :block_position, :grid_size))
+    positions(limits::Tuple) = Expr(:new, Index3, (:($(special_register("$register.$axis", 0:limit-1)) + $(Int32(1)))
+                                                   for (axis, limit) in zip("xyz", limits))...)
+    sizes(limits::Tuple) =
+        Expr(:new, Index3, (special_register("n$register.$axis", 1:limit) for (axis, limit) in zip("xyz", limits))...)
+    widest = (limits[1], limits[1], limits[1])
+    @eval @intrinsic NVIDIA @inline $position()::Index3 = $(positions(limits))
+    @eval @intrinsic NVIDIA @inline $size()::Index3 = $(sizes(limits))
+    @eval @device_function @inline $shared_position()::Index3 = $(positions(widest))
+    @eval @device_function @inline $shared_size()::Index3 = $(sizes(widest))
+end
+
+"How many elements of `dims` come before `position`."
+@inline rank_of(position::Index3, dims::Index3) =
+    ((position.z - 1) * dims.y + position.y - 1) * dims.x + position.x - 1
+
+@inline volume(dims::Index3) = Int(dims.x) * dims.y * dims.z
+
+"How many threads come before the running one in its block, and in the grid."
+@inline local_rank() = rank_of(thread_position(), block_size())
+@inline global_rank() = rank_of(block_position(), grid_size()) * volume(block_size()) + local_rank()
+
+"`f` of the coordinates along each axis."
+@inline by_axis(f::F, a::NamedTuple, b::NamedTuple) where {F} = (x=f(a.x, b.x), y=f(a.y, b.y), z=f(a.z, b.z))
+
+"`position` in integers of type `T`, which wrap."
+@inline as_integers(::Type{T}, position::NamedTuple) where {T} = (x=position.x % T, y=position.y % T, z=position.z % T)
+
+@inline global_size(::Type{T}) where {T} = by_axis(*, as_integers(T, grid_size()), as_integers(T, block_size()))
+
+@inline function global_position(::Type{T}) where {T}
+    size = as_integers(T, block_size())
+    before = by_axis(-, by_axis(*, as_integers(T, block_position()), size), size)
+    return by_axis(+, before, as_integers(T, thread_position()))
 end
 
 "The number of threads in a warp."
-@device_function @inline warpsize()::Int32 =
+@intrinsic NVIDIA @inline warpsize()::Int32 =
     ccall("llvm.nvvm.read.ptx.sreg.warpsize", llvmcall, Int32, ())
 
 @eval begin
     "The running thread's lane in its warp, counted from 1."
-    @device_function @inline laneid()::Int32 = $(special_register("laneid", 0:WARP_SIZE-1)) + Int32(1)
+    @intrinsic NVIDIA @inline laneid()::Int32 = $(special_register("laneid", 0:WARP_SIZE-1)) + Int32(1)
 end
 
 "The lanes whose number stands in the relation `compare` (`==`, `<`, ...) to the running lane's."
@@ -52,30 +79,6 @@ end
     compare === (>=) && return ~below
     throw(ArgumentError("invalid lanemask function"))
 end
-
-"A version that device code can compare: `sv\"8.0\"`."
-struct SimpleVersion
-    major::UInt32
-    minor::UInt32
-end
-
-SimpleVersion(major::Integer) = SimpleVersion(major, 0)
-Base.isless(a::SimpleVersion, b::SimpleVersion) =
-    a.major < b.major || (a.major == b.major && a.minor < b.minor)
-
-macro sv_str(text::String)
-    version = VersionNumber(text)
-    return SimpleVersion(version.major, version.minor)
-end
-
-# Kernels are judged for one device. Like CUDA.jl's, these values are known to LLVM but not to
-# inference, which therefore sees both sides of a test on them.
-@inline opaque(value::UInt32) = Base.llvmcall("ret i32 %0", UInt32, Tuple{UInt32}, value)
-
-"The compute capability that the kernel is compiled for."
-@inline compute_capability() = SimpleVersion(opaque(UInt32(8)), opaque(UInt32(0)))
-"The version of PTX that the kernel is compiled to."
-@inline ptx_isa_version() = SimpleVersion(opaque(UInt32(7)), opaque(UInt32(5)))
 
 "A counter of clock cycles."
 @inline clock(::Type{UInt32}) = cycles() % UInt32

@@ -19,32 +19,32 @@ const BINARY_MATH = (:atan => "atan2", :^ => "pow", :rem => "fmod", :hypot => "h
 for (T, suffix) in PRECISIONS
     x, y = :x => T, :y => T
     for name in UNARY_MATH
-        @eval @device_override Base.$name(x::$T) = $(libdevice("$name$suffix", T, x))
+        @eval @device_override NVIDIA Base.$name(x::$T) = $(libdevice("$name$suffix", T, x))
     end
     for (name, routine) in BINARY_MATH
-        @eval @device_override Base.$name(x::$T, y::$T) = $(libdevice(routine * suffix, T, x, y))
+        @eval @device_override NVIDIA Base.$name(x::$T, y::$T) = $(libdevice(routine * suffix, T, x, y))
     end
     for name in (:sincos, :sincospi)
-        @eval @device_override function Base.$name(x::$T)
+        @eval @device_override NVIDIA function Base.$name(x::$T)
             sine, cosine = Ref{$T}(), Ref{$T}()
             $(libdevice("$name$suffix", Cvoid, x, :sine => Ptr{T}, :cosine => Ptr{T}))
             return sine[], cosine[]
         end
     end
     @eval begin
-        @device_override Base.abs(x::$T) = $(libdevice("fabs$suffix", T, x))
-        @device_override Base.fma(x::$T, y::$T, z::$T) = $(libdevice("fma$suffix", T, x, y, :z => T))
-        @device_override Base.rem(x::$T, y::$T, ::RoundingMode{:Nearest}) =
+        @device_override NVIDIA Base.abs(x::$T) = $(libdevice("fabs$suffix", T, x))
+        @device_override NVIDIA Base.fma(x::$T, y::$T, z::$T) = $(libdevice("fma$suffix", T, x, y, :z => T))
+        @device_override NVIDIA Base.rem(x::$T, y::$T, ::RoundingMode{:Nearest}) =
             $(libdevice("remainder$suffix", T, x, y))
-        @device_override Base.ldexp(x::$T, n::Int32) = $(libdevice("ldexp$suffix", T, x, :n => Int32))
-        @device_override Base.:^(x::$T, n::Int32) = $(libdevice("powi$suffix", T, x, :n => Int32))
-        @device_override @inline Base.:^(x::$T, n::Int64) = integer_power(x, n)
+        @device_override NVIDIA Base.ldexp(x::$T, n::Int32) = $(libdevice("ldexp$suffix", T, x, :n => Int32))
+        @device_override NVIDIA Base.:^(x::$T, n::Int32) = $(libdevice("powi$suffix", T, x, :n => Int32))
+        @device_override NVIDIA @inline Base.:^(x::$T, n::Int64) = integer_power(x, n)
 
-        @device_override @inline Base.min(x::$T, y::$T) =
+        @device_override NVIDIA @inline Base.min(x::$T, y::$T) =
             ifelse(isnan(x) | isnan(y), $(T(NaN)), $(libdevice("fmin$suffix", T, x, y)))
-        @device_override @inline Base.max(x::$T, y::$T) =
+        @device_override NVIDIA @inline Base.max(x::$T, y::$T) =
             ifelse(isnan(x) | isnan(y), $(T(NaN)), $(libdevice("fmax$suffix", T, x, y)))
-        @device_override @inline Base.minmax(x::$T, y::$T) = (min(x, y), max(x, y))
+        @device_override NVIDIA @inline Base.minmax(x::$T, y::$T) = (min(x, y), max(x, y))
     end
 end
 
@@ -58,37 +58,37 @@ for (name, routines) in (:isfinite => ("finitef", "isfinited"), :isinf => ("isin
                          :isnan => ("isnanf", "isnand"), :signbit => ("signbitf", "signbitd")),
     (T, routine) in zip((Float32, Float64), routines)
 
-    @eval @device_override Base.$name(x::$T) = $(libdevice(routine, Int32, :x => T)) != 0
+    @eval @device_override NVIDIA Base.$name(x::$T) = $(libdevice(routine, Int32, :x => T)) != 0
 end
 
-@eval @device_override Base.abs(x::Int32) = $(libdevice("abs", Int32, :x => Int32))
-@eval @device_override Base.abs(x::Int64) = $(libdevice("llabs", Int64, :x => Int64))
-@eval @device_override Base.inv(x::Float32) = $(libdevice("frcp_rn", Float32, :x => Float32))
+@eval @device_override NVIDIA Base.abs(x::Int32) = $(libdevice("abs", Int32, :x => Int32))
+@eval @device_override NVIDIA Base.abs(x::Int64) = $(libdevice("llabs", Int64, :x => Int64))
+@eval @device_override NVIDIA Base.inv(x::Float32) = $(libdevice("frcp_rn", Float32, :x => Float32))
 
-@device_override Base.expm1(x::Float16) = Float16(expm1(Float32(x)))
-@device_override Base.rem(x::Float16, y::Float16) = Float16(rem(Float32(x), Float32(y)))
-@device_override Base.rem(x::Float16, y::Float16, mode::RoundingMode{:Nearest}) =
+@device_override NVIDIA Base.expm1(x::Float16) = Float16(expm1(Float32(x)))
+@device_override NVIDIA Base.rem(x::Float16, y::Float16) = Float16(rem(Float32(x), Float32(y)))
+@device_override NVIDIA Base.rem(x::Float16, y::Float16, mode::RoundingMode{:Nearest}) =
     Float16(rem(Float32(x), Float32(y), mode))
-@device_override Base.fma(x::Float16, y::Float16, z::Float16) =
+@device_override NVIDIA Base.fma(x::Float16, y::Float16, z::Float16) =
     ccall("llvm.fma.f16", llvmcall, Float16, (Float16, Float16, Float16), x, y, z)
 
 for name in (:sin, :cos, :tan, :exp, :exp10, :log, :log2, :log10)
-    @eval @device_override FastMath.$(Symbol(name, :_fast))(x::Float32) =
+    @eval @device_override NVIDIA FastMath.$(Symbol(name, :_fast))(x::Float32) =
         $(libdevice("fast_$(name)f", Float32, :x => Float32))
 end
 
 for (name, routine) in (:pow_fast => "fast_powf", :div_fast => "fast_fdividef")
-    @eval @device_override FastMath.$name(x::Float32, y::Float32) =
+    @eval @device_override NVIDIA FastMath.$name(x::Float32, y::Float32) =
         $(libdevice(routine, Float32, :x => Float32, :y => Float32))
 end
 
 const HardwareFloat = Union{Float32,Float64}
 
-@device_override FastMath.sqrt_fast(x::HardwareFloat) = sqrt(x)
-@device_override FastMath.exp2_fast(x::HardwareFloat) = exp2(x)
-@device_override FastMath.inv_fast(x::HardwareFloat) = FastMath.div_fast(one(x), x)
-@device_override FastMath.sincos_fast(x::HardwareFloat) = FastMath.sin_fast(x), FastMath.cos_fast(x)
-@device_override @inline FastMath.min_fast(x::Float64, y::Float64) = ifelse(x < y, x, y)
-@device_override @inline FastMath.max_fast(x::Float64, y::Float64) = ifelse(x < y, y, x)
-@device_override @inline FastMath.minmax_fast(x::Float64, y::Float64) =
+@device_override NVIDIA FastMath.sqrt_fast(x::HardwareFloat) = sqrt(x)
+@device_override NVIDIA FastMath.exp2_fast(x::HardwareFloat) = exp2(x)
+@device_override NVIDIA FastMath.inv_fast(x::HardwareFloat) = FastMath.div_fast(one(x), x)
+@device_override NVIDIA FastMath.sincos_fast(x::HardwareFloat) = FastMath.sin_fast(x), FastMath.cos_fast(x)
+@device_override NVIDIA @inline FastMath.min_fast(x::Float64, y::Float64) = ifelse(x < y, x, y)
+@device_override NVIDIA @inline FastMath.max_fast(x::Float64, y::Float64) = ifelse(x < y, y, x)
+@device_override NVIDIA @inline FastMath.minmax_fast(x::Float64, y::Float64) =
     FastMath.min_fast(x, y), FastMath.max_fast(x, y)

@@ -5,6 +5,11 @@
 @inline promote_argument(value::Union{Int8,UInt8,Int16,UInt16}) = Int32(value)
 @inline promote_argument(value::Float32) = Float64(value)
 
+# A `Float64` that is only printed is allowed there, and the checker knows it by this call.
+@eval @gpu APPLE @inline promote_argument(value::Union{Float32,Float64}) =
+    $(llvm_call("%bits = call i64 @metal_os_log_value(double %a1)\nret i64 %bits", UInt64, :(Float64(value)) => Float64;
+                globals="declare i64 @metal_os_log_value(double)"))
+
 @device_function @inline printf(format::Val, values::Any...)::Int32 = emit_printf(format, values...)
 
 "Append the scalars that make up `value`, of type `T`, to `words` as unsigned integers."
@@ -39,12 +44,6 @@ end
         ret i32 %count"""
     globals = definition * "declare i32 @vprintf(i8*, i8*)"
     return :(@inline; $(llvm_call(body, Int32, words...; globals)))
-end
-
-"C's `printf`. The format must be a literal, and the widths of the values must match it."
-macro cuprintf(format::String, values::Any...)
-    promoted = [:(promote_argument($(esc(value)))) for value in values]
-    return :(printf($(Val(Symbol(format))), $(promoted...)))
 end
 
 const CONVERSIONS = IdDict{Type,String}(Int8 => "%c", Int16 => "%hd", Int32 => "%d", Int64 => "%ld",
@@ -94,23 +93,31 @@ function print_call(parts::Vector{Any})
     return call
 end
 
-"Print numbers and literal text, which may interpolate numbers."
-macro cuprint(parts::Any...)
-    return esc(print_call(Any[parts...]))
-end
-
-"`@cuprint`, then a new line."
-macro cuprintln(parts::Any...)
-    return esc(print_call(Any[parts..., "\n"]))
-end
-
-"Print each expression with its value, and return the last value."
-macro cushow(expressions::Any...)
-    block = Expr(:block)
+"The code that prints each of `expressions` with its value, and gives the last value."
+function show_call(expressions::Tuple)
+    block, value = Expr(:block), gensym(:value)
     for expression in expressions
         label = sprint(Base.show_unquoted, expression) * " = "
-        push!(block.args, :(local value = $(esc(expression))), print_call(Any[label, :value, "\n"]),
-              :value)
+        push!(block.args, :(local $value = $expression), print_call(Any[label, value, "\n"]), value)
     end
     return block
 end
+
+"The call of C's `printf`. The widths of the values must match the format."
+printf_call(format::String, values::Tuple) =
+    Expr(:call, printf, Val(Symbol(format)), (Expr(:call, promote_argument, value) for value in values)...)
+
+"Give `mod` the macros `@PREFIXprintf`, `@PREFIXprint`, `@PREFIXprintln` and `@PREFIXshow`, or those of `names`."
+function define_printing(mod::Module, prefix::String, names::Tuple=(:printf, :print, :println, :show))
+    definitions = (printf=(:(format::String, values::Any...), :($printf_call(format, values))),
+                   print=(:((parts::Any...,)), :($print_call(Any[parts...]))),
+                   println=(:((parts::Any...,)), :($print_call(Any[parts..., "\n"]))),
+                   show=(:((parts::Any...,)), :($show_call(parts))))
+    for name in names
+        parameters, code = definitions[name]
+        Core.eval(mod, Expr(:macro, Expr(:call, Symbol(prefix, name), parameters.args...), Expr(:block, :(esc($code)))))
+    end
+    return nothing
+end
+
+define_printing(KernlensDevice, "cu")

@@ -4,7 +4,10 @@
 "What `rand()` draws from in a kernel."
 struct DeviceRNG <: Random.AbstractRNG end
 
-@device_override @inline Random.default_rng() = DeviceRNG()
+"oneAPI.jl has no generator for kernels."
+const DRAWING = (NVIDIA, APPLE, AMD)
+
+@device_override DRAWING @inline Random.default_rng() = DeviceRNG()
 
 const GOLDEN_RATIO = 0x9e3779b97f4a7c15
 "Threads beyond this many share counters, which is safe because they are updated atomically."
@@ -15,15 +18,6 @@ const RANDOM_COUNTERS = 1 << 16
     word = (word ⊻ (word >> 27)) * 0x94d049bb133111eb
     return word ⊻ (word >> 31)
 end
-
-"How many elements of `dims` come before `position`."
-@inline rank_of(position::Index3, dims::Index3) =
-    ((position.z - 1) * dims.y + position.y - 1) * dims.x + position.x - 1
-
-@inline volume(dims::Index3) = Int(dims.x) * dims.y * dims.z
-
-@inline global_rank() =
-    rank_of(blockIdx(), gridDim()) * volume(blockDim()) + rank_of(threadIdx(), blockDim())
 
 @eval @inline function counter_pointer()
     table = $(llvm_call("""
@@ -58,14 +52,20 @@ end
 
 @static if VERSION >= v"1.11"
     Random.seed!(rng::DeviceRNG, ::Nothing) = Random.seed!(rng, clock(UInt32))
-    @device_override Random.seed!(seed::Any) = Random.seed!(Random.default_rng(), seed)
+    @device_override DRAWING Random.seed!(seed::Any) = Random.seed!(Random.default_rng(), seed)
 else
-    @device_override Random.make_seed() = clock(UInt32)
-    @device_override Random.seed!(::Random._GLOBAL_RNG, seed::Any) =
+    @device_override DRAWING Random.make_seed() = clock(UInt32)
+    @device_override DRAWING Random.seed!(::Random._GLOBAL_RNG, seed::Any) =
         Random.seed!(Random.default_rng(), seed)
 end
 
 # Base's ziggurat reads tables in host memory, so these invert the distributions instead.
-@device_override Random.randexp(rng::Random.AbstractRNG) = -log(1.0 - rand(rng))
-@device_override Random.randn(rng::Random.AbstractRNG) =
+@device_override DRAWING Random.randexp(rng::Random.AbstractRNG) = -log(1.0 - rand(rng))
+@device_override DRAWING Random.randn(rng::Random.AbstractRNG) =
     sqrt(2 * Random.randexp(rng)) * cospi(2 * rand(rng))
+
+# Metal has no `Float64` to draw them in.
+@device_override APPLE Random.randexp(rng::Random.AbstractRNG, ::Type{T}) where {T<:Union{Float16,Float32}} =
+    T(-log(1f0 - rand(rng, Float32)))
+@device_override APPLE Random.randn(rng::Random.AbstractRNG, ::Type{T}) where {T<:Union{Float16,Float32}} =
+    T(sqrt(2 * Random.randexp(rng, Float32)) * cospi(2 * rand(rng, Float32)))

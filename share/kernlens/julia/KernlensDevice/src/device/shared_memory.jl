@@ -7,10 +7,10 @@ const DEFAULT_SHARED_BYTES = 48 * 1024
 @inline shared_bytes(::Type{T}, count::Integer) where {T} = count * (element_size(T) + is_tagged(T))
 
 "The expression for the address of a shared variable of `bytes` bytes; 0 is the dynamic memory."
-function shared_variable(bytes::Int)
-    type = "[$bytes x i8]"
+function shared_variable(bytes::Int, zeroed::Bool=false)
+    type, start = "[$bytes x i8]", zeroed ? "zeroinitializer" : "undef"
     name, definition = bytes == 0 ? ("@dynamic_shmem", "external addrspace(3) global $type") :
-                                    ("@shmem.$bytes", "internal addrspace(3) global $type undef")
+                                    ("@shmem.$bytes.$zeroed", "internal addrspace(3) global $type $start")
     return llvm_call("""
         %start = getelementptr $type, $type addrspace(3)* $name, i64 0, i64 0
         ret i8 addrspace(3)* %start""", LLVMPtr{UInt8,AS.Shared};
@@ -18,24 +18,27 @@ function shared_variable(bytes::Int)
 end
 
 # Every inlined copy of an `llvmcall` gets its own globals, so each declaration has its own memory.
-@device_function @inline function static_shared_pointer(::Type{T},
-                                                        count::Val)::LLVMPtr{T,AS.Shared} where {T}
-    return emit_shmem(T, count)
+@device_function @inline function static_shared_pointer(::Type{T}, count::Val,
+                                                        zeroed::Val)::LLVMPtr{T,AS.Shared} where {T}
+    return emit_shmem(T, count, zeroed)
 end
 
-@generated function emit_shmem(::Type{T}, ::Val{count}) where {T,count}
+@generated function emit_shmem(::Type{T}, ::Val{count}, ::Val{zeroed}) where {T,count,zeroed}
     Base.allocatedinline(T) || error("shared memory can hold only plain data, not $T")
     return quote
         @inline
-        reinterpret(LLVMPtr{T,AS.Shared}, $(shared_variable(Int(shared_bytes(T, count)))))
+        reinterpret(LLVMPtr{T,AS.Shared}, $(shared_variable(Int(shared_bytes(T, count)), zeroed)))
     end
+end
+
+@inline function shared_array(vendor::Vendor, pointer::LLVMPtr{T,AS.Shared}, dims::Tuple) where {T}
+    watch_shared_array(Base.bitcast(Int, pointer), element_size(T), dims)
+    return device_array(vendor, pointer, dims)
 end
 
 "An array in shared memory whose size is a constant: inference must be able to compute `dims`."
 @inline function CuStaticSharedArray(::Type{T}, dims::Tuple) where {T}
-    pointer = static_shared_pointer(T, Val(prod(dims)))
-    watch_shared_array(Base.bitcast(Int, pointer), element_size(T), dims)
-    return CuDeviceArray{T,length(dims),AS.Shared}(pointer, dims)
+    return shared_array(NVIDIA, static_shared_pointer(T, Val(prod(dims)), Val(false)), dims)
 end
 @inline CuStaticSharedArray(::Type{T}, count::Integer) where {T} = CuStaticSharedArray(T, (count,))
 
@@ -57,9 +60,7 @@ end
 @inline function CuDynamicSharedArray(::Type{T}, dims::Tuple, offset::Any) where {T}
     needed = offset + shared_bytes(T, prod(dims))
     @boundscheck needed > dynamic_smem_size() && throw_shared_overflow(needed % Int)
-    start = reinterpret(LLVMPtr{T,AS.Shared}, dynamic_shared_pointer()) + offset
-    watch_shared_array(Base.bitcast(Int, start), element_size(T), dims)
-    return CuDeviceArray{T,length(dims),AS.Shared}(start, dims, prod(dims) * element_size(T))
+    return shared_array(NVIDIA, reinterpret(LLVMPtr{T,AS.Shared}, dynamic_shared_pointer()) + offset, dims)
 end
 @propagate_inbounds CuDynamicSharedArray(::Type{T}, count::Integer, offset::Any) where {T} =
     CuDynamicSharedArray(T, (count,), offset)

@@ -4,7 +4,7 @@
 function define_special(name::Symbol, routine::String, result::Type, types::Tuple)
     names = (:x, :y, :z)[1:length(types)]
     parameters = [:($argument::$T) for (argument, T) in zip(names, types)]
-    @eval @device_function $name($(parameters...))::$result =
+    @eval @intrinsic NVIDIA $name($(parameters...))::$result =
         $(libdevice(routine, result, map(=>, names, types)...))
     return nothing
 end
@@ -75,18 +75,18 @@ hadd(x::T, y::T) where {T<:Integer32} = (x & y) + (x ⊻ y) >> 1
 "The mean, rounded up, without overflow."
 rhadd(x::T, y::T) where {T<:Integer32} = (x | y) - (x ⊻ y) >> 1
 
-"The definitions that send SpecialFunctions.jl, which is known as `package`, to libdevice."
-function special_function_overrides(package::Symbol)
-    block = Expr(:block)
-    for (T, suffix) in PRECISIONS,
-        (name, routine) in (:erf => "erf", :erfc => "erfc", :erfcx => "erfcx", :erfinv => "erfinv",
-                            :erfcinv => "erfcinv", :gamma => "tgamma", :loggamma => "lgamma",
-                            :besselj0 => "j0", :besselj1 => "j1", :besselj => "jn",
-                            :bessely0 => "y0", :bessely1 => "y1", :bessely => "yn")
+const SPECIAL_ROUTINES = (erf="erf", erfc="erfc", erfcx="erfcx", erfinv="erfinv", erfcinv="erfcinv", gamma="tgamma",
+                          loggamma="lgamma", besselj0="j0", besselj1="j1", besselj="jn", bessely0="y0",
+                          bessely1="y1", bessely="yn")
 
+"The definitions that send these functions of SpecialFunctions.jl, which is known as `Package`, to libdevice."
+function special_function_overrides(vendor::Vendor, names::Tuple=keys(SPECIAL_ROUTINES))
+    block = Expr(:block)
+    for (T, suffix) in PRECISIONS, name in (T === Float64 && vendor === APPLE ? () : names)
+        routine = SPECIAL_ROUTINES[name]
         arguments = routine in ("jn", "yn") ? Pair[:n => Int32, :x => T] : Pair[:x => T]
         parameters = Expr[:($argument::$type) for (argument, type) in arguments]
-        push!(block.args, :($KernlensDevice.@device_override $package.$name($(parameters...)) =
+        push!(block.args, :($KernlensDevice.@device_override $vendor Package.$name($(parameters...)) =
                                 $(libdevice(routine * suffix, T, arguments...))))
     end
     return block

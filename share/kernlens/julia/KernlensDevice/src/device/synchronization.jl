@@ -5,7 +5,16 @@
     ccall("llvm.nvvm.barrier0.popc", llvmcall, Int32, (Int32,), vote)
 
 "Wait until every thread of the block has come here."
-@device_function @inline sync_threads()::Nothing = ccall("llvm.nvvm.barrier0", llvmcall, Cvoid, ())
+@intrinsic NVIDIA @inline sync_threads()::Nothing = ccall("llvm.nvvm.barrier0", llvmcall, Cvoid, ())
+
+"The same for every vendor."
+@device_function @inline full_barrier()::Nothing = ccall("llvm.nvvm.barrier0", llvmcall, Cvoid, ())
+
+# It orders the accesses to shared memory only if `shared`, and to the device's only if `device`.
+@eval @device_function @inline function partial_barrier(shared::Bool, device::Bool)::Nothing
+    $(marker_call("barrier_order", :(Int(shared)), :(Int(device))))
+    return full_barrier()
+end
 
 "`sync_threads`, returning for how many threads `predicate` holds."
 @inline sync_threads_count(predicate::Any) = block_barrier(cconvert(Int32, predicate))
@@ -23,7 +32,7 @@
 "Wait until the lanes in `mask` have come here."
 @inline sync_warp(mask::Any=FULL_MASK) = warp_barrier(cconvert(UInt32, mask))
 
-@device_function @inline warp_barrier(mask::UInt32)::Nothing =
+@intrinsic NVIDIA @inline warp_barrier(mask::UInt32)::Nothing =
     ccall("llvm.nvvm.bar.warp.sync", llvmcall, Cvoid, (UInt32,), mask)
 
 for (name, scope) in ((:threadfence_block, "cta"), (:threadfence, "gl"),
@@ -33,7 +42,7 @@ for (name, scope) in ((:threadfence_block, "cta"), (:threadfence, "gl"),
 end
 
 "Pause the thread for about `nanoseconds`."
-@inline nanosleep(nanoseconds::Unsigned) = pause(convert(UInt32, nanoseconds))
+@inline nanosleep(nanoseconds::Unsigned) = (require_capability(Val(70)); pause(convert(UInt32, nanoseconds)))
 
 @eval @device_function @inline pause(nanoseconds::UInt32)::Nothing = $(llvm_call("""
     call void asm sideeffect "nanosleep.u32 \$0;", "r"(i32 %a1)

@@ -9,8 +9,8 @@ for (name, mode) in ((:shfl_sync, :idx), (:shfl_up_sync, :up), (:shfl_down_sync,
     operand = mode === :idx ? :(source - 1) : :source
     limit = UInt32(mode === :up ? 0 : 31)
     @eval begin
-        @device_function @inline shuffle(::$(Val{mode}), mask::UInt32, word::UInt32, operand::UInt32,
-                                         control::UInt32)::UInt32 =
+        @intrinsic NVIDIA @inline shuffle(::$(Val{mode}), mask::UInt32, word::UInt32, operand::UInt32,
+                                          control::UInt32)::UInt32 =
             ccall($("llvm.nvvm.shfl.sync.$mode.i32"), llvmcall, UInt32,
                   (UInt32, UInt32, UInt32, UInt32), mask, word, operand, control)
 
@@ -46,7 +46,7 @@ for T in (Int8, Int16, Int64, Int128, Float16, Float64)
         reinterpret($T, shfl_recurse(shuffle, reinterpret($Bits, value)))
 end
 
-@eval @device_function @inline ballot(mask::UInt32, vote::Bool)::UInt32 = $(llvm_call("""
+@eval @intrinsic NVIDIA @inline ballot(mask::UInt32, vote::Bool)::UInt32 = $(llvm_call("""
     %vote = icmp ne i8 %a2, 0
     %lanes = call i32 @llvm.nvvm.vote.ballot.sync(i32 %a1, i1 %vote)
     ret i32 %lanes""", UInt32, :mask => UInt32, :vote => Bool;
@@ -64,6 +64,6 @@ end
     vote_all_sync(mask, predicate) | !vote_any_sync(mask, predicate)
 
 # The lanes that run together with this one.
-@eval @device_function @inline active_mask()::UInt32 = $(llvm_call("""
+@eval @intrinsic NVIDIA @inline active_mask()::UInt32 = $(llvm_call("""
     %lanes = call i32 asm sideeffect "activemask.b32 \$0;", "=r"() convergent
     ret i32 %lanes""", UInt32))

@@ -73,7 +73,7 @@ end
 
 function is_on_device(@nospecialize(x::Any))
     T = x isa Union{SubArray,Base.ReshapedArray} ? typeof(parent(x)) : typeof(x)
-    return nameof(T) === :CuArray || nameof(T) === :CUDABackend
+    return haskey(GPU_ARRAYS, nameof(T)) || nameof(T) in PORTABLE_BACKENDS
 end
 
 methods_of(@nospecialize(f::Function)) = Base.invokelatest(methods, f).ms::Vector{Method}

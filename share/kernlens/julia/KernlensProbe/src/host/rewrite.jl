@@ -27,8 +27,8 @@ const TRANSPARENT = names_of("@inbounds @views @fastmath @time @timev @timed @el
                               @inline @noinline @propagate_inbounds @doc @range @annotate")
 
 "Macros that expand to one expression, and assign to no variable unless their arguments do."
-const GUARDABLE = names_of("@cuda @assert @test @test_throws @show @printf @info @warn @__dot__ \
-                            @device_code_llvm @device_code_ptx @device_code_warntype")
+const GUARDABLE = LAUNCH_MACROS ∪ names_of("@assert @test @test_throws @show @printf @info @warn @__dot__ \
+                                            @device_code_llvm @device_code_ptx @device_code_warntype")
 
 const HOST_ALLOCATORS = (:zeros, :ones, :rand, :randn, :fill)
 const UPDATES = names_of("+= -= *= /= ÷= ^= %= |= &= ⊻= <<= >>= >>>= \\= //=")

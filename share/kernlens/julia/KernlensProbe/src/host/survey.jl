@@ -24,12 +24,18 @@ Base.@kwdef struct Survey
     launchers::Set{Symbol} = Set{Symbol}()
     "Names that are broadcast or passed on, as the functions of array operations are."
     passed::Set{Symbol} = Set{Symbol}()
+    "The vendor's package that a name is written after, as in `Metal.name`."
+    qualifiers::Dict{Symbol,Symbol} = Dict{Symbol,Symbol}()
 end
 
 names_of(text::String) = Set{Symbol}(Symbol(word) for word in split(text))
 
-const DEVICE_NAMES = names_of("threadIdx blockIdx blockDim gridDim laneid sync_threads @index")
-const ARRAY_MAKERS = names_of("CuArray CuVector CuMatrix cu CUDABackend")
+const DEVICE_NAMES = names_of("""
+    threadIdx blockIdx blockDim gridDim laneid sync_threads @index workitemIdx workgroupIdx sync_workgroup
+    thread_position_in_grid thread_position_in_grid_1d thread_position_in_grid_2d thread_position_in_grid_3d
+    thread_position_in_threadgroup thread_position_in_threadgroup_1d threadgroup_barrier get_global_id get_local_id""")
+const ARRAY_MAKERS = union(names_of("cu mtl roc"), PORTABLE_BACKENDS,
+                           (keys(by_type_name(shape)) for shape in ("Array", "Vector", "Matrix"))...)
 const QUALIFIED_MAKERS = names_of("zeros ones fill rand randn")
 
 "The last part of `f`, `M.f` or `T{A}`, or `nothing` for any other expression."
@@ -73,10 +79,11 @@ function summarise!(summary::Summary, @nospecialize(ex::Any))
     callee = ex.head === :call || ex.head === :macrocall ? last_name(ex.args[1]) : nothing
     if callee !== nothing
         push!(summary.called, callee)
-        qualified = root_name(ex.args[1]) === :CUDA && callee in QUALIFIED_MAKERS
-        summary.launches |= callee === Symbol("@cuda") || callee === :cufunction || passes_range(ex)
+        qualified = root_name(ex.args[1]) in VENDOR_PACKAGES && callee in QUALIFIED_MAKERS
+        from_device = callee in LAUNCH_MACROS && :(dynamic = true) in ex.args
+        summary.launches |= callee in LAUNCH_MACROS && !from_device || callee in KERNEL_COMPILERS || passes_range(ex)
         summary.makes_arrays |= qualified || callee in ARRAY_MAKERS
-        summary.uses_device |= callee in DEVICE_NAMES
+        summary.uses_device |= callee in DEVICE_NAMES || from_device
         summary.jumps |= callee === Symbol("@label")
     end
     for part in ex.args
@@ -138,12 +145,14 @@ function survey_code!(survey::Survey, @nospecialize(ex::Any), includes::Vector{A
         add_targets!(survey.bound, ex)
     elseif ex.head === :struct || ex.head === :abstract
         add_targets!(survey.bound, type_name(ex))
-    elseif macro_name(ex) === Symbol("@cuda") && Meta.isexpr(ex.args[end], :call)
+    elseif macro_name(ex) in LAUNCH_MACROS && Meta.isexpr(ex.args[end], :call)
         add_targets!(survey.on_device, last_name(ex.args[end].args[1]))
     elseif macro_name(ex) === Symbol("@kernel")
         union!(survey.on_device, summarise(ex).names)
     elseif Meta.isexpr(ex, :., 2) && Meta.isexpr(ex.args[2], :tuple)
         add_targets!(survey.passed, last_name(ex.args[1]))
+    elseif ex.head === :. && root_name(ex) in VENDOR_PACKAGES && last_name(ex) !== nothing
+        survey.qualifiers[last_name(ex)] = root_name(ex)
     elseif ex.head === :call && length(ex.args) > 1
         ex.args[1] in (:include, :includet) && push!(includes, ex.args[end])
         add_targets!(survey.passed, Expr(:tuple, ex.args[2:end]...))

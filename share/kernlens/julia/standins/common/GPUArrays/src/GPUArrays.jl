@@ -1,6 +1,5 @@
 """
-The names that scripts take from GPUArrays.jl 11. The array operations themselves are in the built-in
-CUDA, the only back end here.
+The names that scripts take from GPUArrays.jl 11. The array operations themselves are in KernlensHost.
 """
 module GPUArrays
 

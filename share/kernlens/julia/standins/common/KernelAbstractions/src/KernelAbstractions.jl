@@ -1,5 +1,5 @@
 """
-The built-in stand-in for KernelAbstractions.jl 0.9.39.
+The built-in stand-in for KernelAbstractions.jl 0.9.39 and 0.10.
 
 `@kernel` makes one function, in the form that KernelAbstractions gives to GPUs: it is called once per
 work item, with a context as its first argument. The CPU back end runs that same function. Functions
@@ -16,6 +16,8 @@ export @kernel, @Const, @index, @groupsize, @ndrange
 export @localmem, @private, @uniform, @synchronize, @print
 export Backend, CPU, GPU, allocate, get_backend, synchronize
 
+KernlensHooks.define_generation(KernelAbstractions, dirname(@__DIR__))
+
 include("backends.jl")
 include("nditeration.jl")
 include("kernels.jl")
@@ -26,8 +28,10 @@ include("language.jl")
 include("transform.jl")
 include("cpu.jl")
 include("extras.jl")
+has_names_of(v"0.10") && include("loops_and_tasks.jl")
 
-KernlensHooks.define_lacking(KernelAbstractions, "@ka_code_llvm @ka_code_typed"; exported=true)
+behaves_as(v"0.10") || KernlensHooks.define_lacking(KernelAbstractions, "@ka_code_llvm @ka_code_typed"; exported=true)
+has_names_of(v"0.10") && KernlensHooks.define_lacking(KernelAbstractions, "KI POCL")
 KernlensHooks.define_lacking(KernelAbstractions, """
     ScratchArray argconvert copy_kernel init_kernel mkcontext supports_enzyme""")
 

@@ -1,15 +1,23 @@
 # What a back end offers besides launching kernels, with the defaults and the CPU's answers.
 
 abstract type Backend end
-abstract type GPU <: Backend end
 
-"Runs kernels on the host. `static` chooses a thread schedule upstream, and has no effect here."
-struct CPU <: Backend
-    static::Bool
-    CPU(; static::Bool=false) = new(static)
+if behaves_as(v"0.10")
+    const GPU = Backend
+
+    "Upstream compiles its kernels as a GPU's, with PoCL."
+    struct CPU <: Backend end
+else
+    abstract type GPU <: Backend end
+
+    "Runs kernels on the host. `static` chooses a thread schedule upstream, and has no effect here."
+    struct CPU <: Backend
+        static::Bool
+        CPU(; static::Bool=false) = new(static)
+    end
+
+    isgpu(backend::Backend) = backend isa GPU
 end
-
-isgpu(backend::Backend) = backend isa GPU
 
 "The back end whose memory holds `array`."
 function get_backend(array::AbstractArray)

@@ -20,7 +20,12 @@ function item_number end
 @inline range_size(p::Partition{<:Any,<:Any,Range}) where {Range} = known_size(Range, p.range)
 
 @inline groupsize(ctx::CompilerMetadata) = workgroup_size(ctx.partition)
-@inline ndrange(ctx::CompilerMetadata) = CartesianIndices(range_size(ctx.partition))
+@inline ndrange(ctx::CompilerMetadata) = shifted(CartesianIndices(range_size(ctx.partition)), ctx.partition.offsets)
+
+@inline shifted(indices::Any, ::Nothing) = indices
+@inline shifted(indices::Dims{N}, offsets::Dims{N}) where {N} = map(+, indices, offsets)
+@inline shifted(indices::CartesianIndices{N}, offsets::Dims{N}) where {N} = indices .+ CartesianIndex(offsets)
+
 const __groupsize = groupsize
 const __ndrange = ndrange
 
@@ -34,13 +39,16 @@ const __ndrange = ndrange
 @inline __index_Local_Linear(ctx::CompilerMetadata) = item_number(ctx.lane)
 @inline __index_Group_Linear(ctx::CompilerMetadata) = group_number(ctx.lane)
 @inline __index_Global_Linear(ctx::CompilerMetadata) =
-    Base._sub2ind(range_size(ctx.partition), __index_Global_NTuple(ctx)...)
+    Base._sub2ind(range_size(ctx.partition), place_in_range(ctx)...)
 
 @inline __index_Local_NTuple(ctx::CompilerMetadata) =
     subscripts(item_number(ctx.lane) - 1, groupsize(ctx))
 @inline __index_Group_NTuple(ctx::CompilerMetadata) =
     subscripts(group_number(ctx.lane) - 1, ctx.partition.groups)
-@inline __index_Global_NTuple(ctx::CompilerMetadata) =
+@inline __index_Global_NTuple(ctx::CompilerMetadata) = shifted(place_in_range(ctx), ctx.partition.offsets)
+
+"The item's subscripts in the range, counted from 1."
+@inline place_in_range(ctx::CompilerMetadata) =
     global_subscripts(__index_Group_NTuple(ctx), groupsize(ctx), __index_Local_NTuple(ctx))
 
 @inline global_subscripts(group::Dims{N}, extent::Dims{N}, item::Dims{N}) where {N} =
@@ -52,4 +60,4 @@ const __ndrange = ndrange
 
 "False for the items that only fill up the last workgroups."
 @inline __validindex(ctx::CompilerMetadata) =
-    all(map(<=, __index_Global_NTuple(ctx), range_size(ctx.partition)))
+    all(map(<=, place_in_range(ctx), range_size(ctx.partition)))

@@ -16,6 +16,23 @@ Base.similar(kernel::Kernel{B,Workgroup,Range}, f::F) where {B,Workgroup,Range,F
 size_type(size::_Size) = typeof(size)
 size_type(size::Union{Integer,Tuple}) = typeof(StaticSize(size))
 
+"An `ndrange` as a tuple of sizes, and from version 0.10 also of ranges."
+axes_of(size::Any) = (size...,)
+
+extent_of(size::Integer) = Int(size)
+offset_of(::Integer) = 0
+
+if has_names_of(v"0.10")
+    const Ranges = Union{AbstractUnitRange,CartesianIndices,Tuple{Vararg{Union{Integer,AbstractUnitRange}}}}
+
+    size_type(ranges::Ranges) = StaticSize{axes_of(ranges)}
+    size_type(size::Tuple{Vararg{Integer}}) = typeof(StaticSize(size))
+    axes_of(range::AbstractUnitRange) = (range,)
+    axes_of(indices::CartesianIndices) = indices.indices
+    extent_of(range::AbstractUnitRange) = Int(length(range))
+    offset_of(range::AbstractUnitRange) = Int(first(range)) - 1
+end
+
 Base.@nospecializeinfer function construct(
         @nospecialize(f::Any), @nospecialize(backend::Backend),
         @nospecialize(workgroup::Any=DynamicSize()), @nospecialize(range::Any=DynamicSize()))
@@ -31,10 +48,10 @@ end
 
 "The size that the kernel object or else the launch gives, or `nothing`. The two must agree."
 function chosen_size(@nospecialize(static::Type), @nospecialize(given::Any), what::String)
-    dims = given === nothing ? nothing : Int[given...]
+    dims = given === nothing ? nothing : Int[map(extent_of, axes_of(given))...]
     static === DynamicSize && return dims
     static <: StaticSize || KernlensHooks.lack(Val(static))
-    fixed = Int[static.parameters[1]...]
+    fixed = Int[map(extent_of, static.parameters[1])...]
     dims === nothing || dims == fixed ||
         error("the kernel was made for the $what $(Tuple(fixed)) but launched with $(Tuple(dims))")
     return fixed
@@ -52,12 +69,13 @@ end
 
 """
 The layout of one launch. `Workgroup` and `Range` repeat the sizes that are static, which makes them
-constants inside the kernel.
+constants inside the kernel. `offsets` is `nothing` if every index starts at 1.
 """
-struct Partition{N,Workgroup<:_Size,Range<:_Size}
+struct Partition{N,Workgroup<:_Size,Range<:_Size,Offsets}
     range::NTuple{N,Int}
     workgroup::NTuple{N,Int}
     groups::NTuple{N,Int}
+    offsets::Offsets
 end
 
 "Lay out a launch, with workgroups of at most `limit` items unless the user chose their size."
@@ -73,5 +91,8 @@ function lay_out(@nospecialize(kernel::Kernel), @nospecialize(given_range::Any),
     append!(workgroup, fill(1, length(range) - length(workgroup)))
     Padded = Workgroup === DynamicSize ? DynamicSize : StaticSize{(workgroup...,)}
     groups = map(cld, range, workgroup)
-    return Partition{length(range),Padded,Range}((range...,), (workgroup...,), (groups...,))
+    shifts = Int[map(offset_of, given_range === nothing ? Range.parameters[1] : axes_of(given_range))...]
+    offsets = all(iszero, shifts) ? nothing : (shifts...,)
+    Extents = Range === DynamicSize ? DynamicSize : StaticSize{(range...,)}
+    return Partition{length(range),Padded,Extents,typeof(offsets)}((range...,), (workgroup...,), (groups...,), offsets)
 end

@@ -12,7 +12,6 @@ end
 
 Base.size(::PrivateArray{Size}) where {Size} = Size
 Base.IndexStyle(::Type{<:PrivateArray}) = IndexLinear()
-Base.similar(::PrivateArray{Size}, ::Type{T}) where {Size,T} = PrivateArray{Size,T}()
 @inline Base.Tuple(a::PrivateArray{<:Any,<:Any,<:Any,L}) where {L} =
     ntuple(i -> (@inline; @inbounds a[i]), Val(L))
 
@@ -39,9 +38,6 @@ end
                             ::Colon) where {F,Op} = Base.mapfoldl_impl(f, op, init, Tuple(a))
 
 @inline Base.fill!(a::PrivateArray, value::Any) = a .= Ref(value)
-@inline Base.copy(a::PrivateArray) = identity.(a)
-@inline Base.:+(a::PrivateArray{Size}, b::PrivateArray{Size}) where {Size} = a .+ b
-@inline Base.:-(a::PrivateArray{Size}, b::PrivateArray{Size}) where {Size} = a .- b
 
 "Broadcasts over private arrays of one size and scalars."
 struct PrivateStyle{Size,N} <: Broadcast.AbstractArrayStyle{N} end
@@ -49,9 +45,6 @@ PrivateStyle{Size,N}(::Val{M}) where {Size,N,M} = PrivateStyle{Size,M}()
 
 Broadcast.BroadcastStyle(::Type{<:PrivateArray{Size,<:Any,N}}) where {Size,N} =
     PrivateStyle{Size,N}()
-
-@inline Base.copy(bc::Broadcast.Broadcasted{PrivateStyle{Size,N}}) where {Size,N} =
-    Base.copyto!(PrivateArray{Size,Broadcast.combine_eltypes(bc.f, bc.args)}(), bc)
 
 @inline Broadcast.materialize!(style::PrivateStyle, dest::Any, bc::Broadcast.Broadcasted) =
     Base.copyto!(dest, Broadcast.instantiate(Broadcast.Broadcasted(style, bc.f, bc.args, axes(dest))))
@@ -62,4 +55,14 @@ Broadcast.BroadcastStyle(::Type{<:PrivateArray{Size,<:Any,N}}) where {Size,N} =
         @inbounds dest[index] = bc[index]
     end
     return dest
+end
+
+# From 0.10 it is no `MArray`, and what makes a new array needs StaticArrays loaded.
+if !behaves_as(v"0.10")
+    Base.similar(::PrivateArray{Size}, ::Type{T}) where {Size,T} = PrivateArray{Size,T}()
+    @inline Base.copy(a::PrivateArray) = identity.(a)
+    @inline Base.:+(a::PrivateArray{Size}, b::PrivateArray{Size}) where {Size} = a .+ b
+    @inline Base.:-(a::PrivateArray{Size}, b::PrivateArray{Size}) where {Size} = a .- b
+    @inline Base.copy(bc::Broadcast.Broadcasted{PrivateStyle{Size,N}}) where {Size,N} =
+        Base.copyto!(PrivateArray{Size,Broadcast.combine_eltypes(bc.f, bc.args)}(), bc)
 end

@@ -1,81 +1,42 @@
-"""
-The built-in stand-in for CUDA.jl 5.9.6 and GPUArrays.jl 11.3.4, and with the changes under `releases/`
-for CUDA.jl 6. It needs no GPU: kernels are handed to kernlens to be judged, and to be run on its simulator.
-"""
+"The built-in stand-in for CUDA.jl: every name of CUDACore's, or from 6.0 those that are exported or public."
 module CUDA
 
-using Adapt: Adapt, adapt
-using Base.Broadcast: Broadcasted
-using Core: LLVMPtr
-using GPUArraysCore
-using GPUArraysCore: neutral_element, unsafe_free!
-using KernlensDevice: KernlensDevice, device_pointer
-using KernlensHooks: KernlensHooks, Refusal, Unsupported
-using LinearAlgebra
-using Random: rand!, randn!
-import Atomix
-import GPUArrays
-import KernelAbstractions
-import Random
+import CUDACore
 
-const KA = KernelAbstractions
+const PUBLIC_NAMES = Symbol.(split("""
+    @allocated @allowscalar @atomic @bprofile @device_function @device_functions @device_override @elapsed @profile
+    @sync @time @timed AbstractBackend AbstractKernel ArrayMemory AtomicError BitonicSort Const CubicInterpolation
+    DEFAULT_MATH DefaultBackend DeviceKernel DeviceMemory FAST_MATH HostKernel HostMemory InvalidIRError KernelAdaptor
+    KernelCall KernelError LLVMBackend LinearInterpolation NearestNeighbour PEDANTIC_MATH Profile QuickSort RNG
+    SUCCESS UnifiedMemory advise alloc allowscalar assume byte_perm cached_memory code_llvm code_lowered code_ptx
+    code_sass code_typed code_warntype compiler_version decode default_rng description device_pointer dp4a
+    driver_version enable_synchronization! encode exit fill free free_memory functional host_pointer i32 is_pinned
+    is_tegra isdone kernel_compile kernel_convert kernel_launch math_mode math_mode! math_precision maxthreads
+    memory memory_info memset ones pin pool_status precompile_runtime prefetch rand rand_logn rand_logn!
+    rand_poisson rand_poisson! randn rebind reclaim register registers reset_runtime_version! return_type rsqrt
+    runtime_version saturate seed! set_runtime_version! shfl_recurse supports_hmm total_memory unregister
+    unsafe_copy2d! unsafe_copy3d! unsafe_destroy! unsafe_free! used_memory version versioninfo wait with_managed
+    zeros"""))
 
-# These shadow Base's, which the files below must therefore name in full.
-function fill end
-function ones end
-function rand end
-function randn end
-function wait end
-function zeros end
+"The public names that come in families: atomic operations, directed rounding, and the driver's enumerations."
+const PUBLIC_FAMILY = r"""^(?:
+    atomic_(?:add|sub|and|or|xor|min|max|inc|dec|xchg|cas)!$ | (?:add|sub|mul|div|fma)_r[nzmp]$ |
+    (?:ACCESS|ADDRESS_MODE|ALLOCATION|COMPUTEMODE|CTX|DEVICE|ERROR|EVENT|FUNC|GRAPH|HANDLE|JIT|LIMIT|MEM[A-Z]*|POINTER|
+       RECLAIM|SHARED_MEM|STREAM)_)"""x
 
-include("releases/generation.jl")
-include("device_api.jl")
-include("convert.jl")
-include("kernels.jl")
+const HIDES_INTERNALS = CUDACore.behaves_as(v"6")
 
-include("array/memory.jl")
-include("array/cuarray.jl")
-include("array/mirror.jl")
-include("array/uncomputed.jl")
-include("array/derived.jl")
-include("array/indexing.jl")
-include("array/copying.jl")
-include("array/linalg.jl")
-include("array/random.jl")
+const UNLISTED = HIDES_INTERNALS ? PUBLIC_FAMILY : CUDACore.UNLISTED
 
-include("array/launching.jl")
-include("array/refusal.jl")
-include("array/broadcast.jl")
-include("array/mapreduce.jl")
-include("array/searching.jl")
-include("array/accumulate.jl")
-include("array/sorting.jl")
+for name in names(CUDACore; all=true, imported=true)
+    exported = Base.isexported(CUDACore, name) && (name !== :CUDACore || CUDACore.has_names_of(v"6"))
+    shown = exported || !HIDES_INTERNALS || name in PUBLIC_NAMES || occursin(PUBLIC_FAMILY, String(name))
+    is_own = name in (:CUDACore, :UNLISTED, :eval, :include, :__init__) || startswith(String(name), '#')
+    shown && !is_own && isdefined(CUDACore, name) && @eval import CUDACore: $name
+    exported && @eval export $name
+end
 
-include("host/devices.jl")
-include("host/memory_use.jl")
-include("host/allocations.jl")
-include("host/streams.jl")
-include("host/graphs.jl")
-include("host/timing.jl")
-include("host/profiling.jl")
-include("host/tuning.jl")
-include("host/in_kernels.jl")
-
-include("libraries/cublas.jl")
-include("libraries/cusolver.jl")
-include("libraries/cufft.jl")
-include("libraries/curand.jl")
-include("libraries/nvtx.jl")
-
-include("backend.jl")
-include("cpu_backend.jl")
-include("extensions.jl")
-include("libraries/absent.jl")
-include("releases/functions.jl")
-include("releases/overrides.jl")
-include("missing_names.jl")
-include("libraries/missing_names.jl")
-include("releases/names.jl")
-include("workload.jl")
+# From 6.0 these are packages, which CUDA loads by `using`.
+HIDES_INTERNALS && @eval using CUDACore.CUFFT, CUDACore.CUSPARSE
 
 end

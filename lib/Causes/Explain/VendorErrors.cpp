@@ -1,0 +1,171 @@
+// The errors of Metal.jl, AMDGPU.jl and oneAPI.jl, and of the compilers and drivers beneath them.
+#include "Core/Model/Subject.h"
+#include "Core/Support/Format.h"
+#include "Core/Support/Words.h"
+#include "Families.h"
+#include "kernlens/Model/UserCode.h"
+#include "kernlens/Support/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace kernlens::explain {
+namespace {
+
+using Result = std::optional<Reading>;
+
+/// The first of the error's lines that has `words`, from there on; empty if none has.
+StringRef lineFrom(const LoggedError &error, StringRef words) {
+  for (const StringRef line : error.details)
+    if (const std::size_t at = line.find_insensitive(words); at != StringRef::npos)
+      return line.substr(at);
+  return {};
+}
+
+Reading missingType(StringRef type, bool inArray) {
+  const std::string narrow = type == "Int128" ? "Int64" : type == "UInt128" ? "UInt64" : "Float32";
+  return {.rule = RuleId::UnsupportedType,
+          .subject = citedName(type),
+          .message = formatted("{} {}, which this GPU does not have; it has `{}`",
+                               inArray ? "this makes a device array of" : "a kernel computes in",
+                               cited(type), narrow),
+          .advice = inArray ? formatted("convert the data first, as in `{}.(x)`", narrow)
+                            : "use `Float32` arrays, and literals such as `0.5f0`",
+          .next = inArray || type != "Float64" ? NextStep::None : NextStep::CheckNarrow};
+}
+
+Result readMissingType(const LoggedError &error) {
+  const StringRef text = error.headline;
+  const StringRef type = text.contains("Metal does not support ")
+                             ? between(text, "does not support ", " ")
+                             : text.split(" is not supported").first.rsplit(' ').second;
+  return isListed(type, "Float64 Float16 BFloat16 Int128 UInt128") ? Result(missingType(type, true))
+                                                                   : std::nullopt;
+}
+
+Reading readNativeCompiler(const LoggedError &error) {
+  if (!lineFrom(error, "double type is not supported").empty())
+    return missingType("Float64", false);
+  StringRef reason = after(lineFrom(error, "NSError: "), "NSError: ");
+  if (reason.empty())
+    reason = after(lineFrom(error, "error: "), "error: ");
+  if (reason.empty())
+    reason = after(error.headline, "failed: ");
+  const std::string words = shortened(reason, 200);
+  Reading reading{.rule = RuleId::CompileFailure,
+                  .message = "the GPU's own compiler refuses the kernel" +
+                             (words.empty() ? ", but the log gives no reason" : ": " + words)};
+  if (contains(words, "temporary registers") || contains(words, "stack space"))
+    reading.advice = "keep fewer values in each thread: use smaller tuples and static arrays, "
+                     "unroll less, or split the kernel";
+  else if (contains(words, "threadgroup memory"))
+    reading.advice = "use smaller threadgroup arrays, or a narrower type";
+  else
+    reading.next = NextStep::Check;
+  return reading;
+}
+
+Reading readDriver(const LoggedError &error) {
+  const std::string words = ownWords(error);
+  const auto says = [&](std::initializer_list<StringRef> phrases) {
+    return llvm::any_of(phrases, [&](StringRef phrase) {
+      return StringRef(error.headline).contains_insensitive(phrase);
+    });
+  };
+  if (says({"Memory access fault", "MEMORY_APERTURE", "MEMORY_FAULT", "IllegalAddress",
+            "PageFault"}))
+    return {RuleId::DeviceFault,
+            "",
+            "a kernel accessed memory at an address that is not its own",
+            "",
+            "a kernel launched earlier indexes out of bounds under `@inbounds`, or is given a "
+            "host's pointer",
+            NextStep::Check};
+  if (says({"ErrorTimeout", "ErrorHang", "ImpactingInteractivity"}))
+    return {RuleId::DeviceFault, "", words, "split the work into shorter launches",
+            "a kernel ran longer than the system's watchdog allows, or never ends"};
+  if (says({"OutOfMemory", "OUT_OF_DEVICE_MEMORY", "OUT_OF_HOST_MEMORY"}))
+    return {RuleId::DriverError, "", words,
+            "allocate less at once, and see what else uses the GPU"};
+  if (says({"InvalidConfiguration", "LaunchOutOfResources", "INVALID_GROUP_SIZE"}))
+    return {RuleId::LaunchConfiguration, "", words,
+            "launch fewer threads in each group, and at least one group"};
+  return {RuleId::DriverError, firstQuoted(words), words,
+          formatted("`{}.versioninfo()` shows whether the package finds its driver and libraries",
+                    vendorOf(error).package)};
+}
+
+Result readLaunchLimit(const LoggedError &error) {
+  const std::string words = ownWords(error);
+  if (contains(words, "threadgroupMemoryLength"))
+    return Reading{RuleId::LaunchConfiguration, "", words,
+                   "use smaller threadgroup arrays, or a narrower type"};
+  if (contains(words, "should be non-zero"))
+    return Reading{RuleId::LaunchConfiguration, "", words,
+                   "skip the launch where there is no work, and round the groups up with `cld`"};
+  if (!contains(words, " not exceed"))
+    return std::nullopt;
+  return Reading{RuleId::LaunchConfiguration, "", words,
+                 "compile with `launch=false`, and launch at most "
+                 "`kernel.pipeline.maxTotalThreadsPerThreadgroup` threads in a group"};
+}
+
+Result readException(const LoggedError &error) {
+  StringRef type, reason;
+  if (const StringRef text = error.headline;
+      text.contains("GPU Kernel Exception") && error.details.size() > 1) {
+    std::tie(type, reason) = StringRef(error.details[1]).split(": ");
+  } else if (text.contains(" was thrown") && text.contains(" on device ") &&
+             text.contains("KernelException: A")) {
+    type = text.split(" was thrown").first.rsplit(' ').second;
+    reason = after(after(text, " on device "), ": ");
+  }
+  if (type.empty() || !llvm::all_of(type, llvm::isAlnum))
+    return std::nullopt;
+  if (type == "BoundsError")
+    return Reading{
+        .rule = RuleId::OutOfBounds,
+        .message = "a thread indexed an array out of bounds",
+        .advice = "guard the access: a launch often has more threads than the array has elements",
+        .next = NextStep::Check};
+  const bool named = type != "exception";
+  return Reading{.rule = RuleId::DeviceException,
+                 .subject = named ? citedName(type) : "",
+                 .message = formatted("a thread threw {}{}{}", named ? cited(type) : "an exception",
+                                      reason.empty() ? "" : ": ", shortened(reason, 200)),
+                 .next = NextStep::Check};
+}
+
+} // namespace
+
+const Vendor &vendorOf(const LoggedError &error) {
+  for (const Frame &frame : error.hostTrace)
+    if (const Vendor *vendor = vendorWith(&Vendor::package, packageOf(frame.file)))
+      return *vendor;
+  for (const Vendor &vendor : allVendors())
+    if (contains(error.signature, formatted("{}Device", vendor.prefix)))
+      return vendor;
+  const std::string &text = error.headline;
+  return vendorNamed(contains(text, "ZeError")                              ? "oneapi"
+                     : contains(text, "HIPError") || contains(text, "HSA_") ? "amdgpu"
+                     : contains(text, "kIOGPU")                             ? "metal"
+                                                                            : "");
+}
+
+Result readVendorError(const LoggedError &error) {
+  switch (error.kind) {
+  case ErrorKind::MissingType:
+    return readMissingType(error);
+  case ErrorKind::NativeCompiler:
+    return readNativeCompiler(error);
+  case ErrorKind::OtherDriver:
+    return readDriver(error);
+  case ErrorKind::LaunchLimit:
+    return readLaunchLimit(error);
+  case ErrorKind::DeviceException:
+    return readException(error);
+  default:
+    return std::nullopt;
+  }
+}
+
+} // namespace kernlens::explain

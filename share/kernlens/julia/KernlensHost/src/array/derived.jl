@@ -1,0 +1,87 @@
+# Arrays and pointers that share another array's memory.
+
+derive(a::GpuArray{<:Any,<:Any,M}, ::Type{T}, dims::Dims{N}, skipped_bytes::Int=0) where {T,N,M} =
+    array_type(vendor_of(a)){T,N,M}(a.memory, a.capacity, a.offset + skipped_bytes, dims, a.data)
+
+function Base.reshape(a::GpuArray, dims::Dims)
+    prod(dims) == length(a) ||
+        throw(DimensionMismatch("cannot reshape an array of size $(size(a)) to $dims"))
+    return dims === size(a) ? a : derive(a, eltype(a), dims)
+end
+
+# Base's lazy wrappers check the request and work out the new size.
+Base.reinterpret(::Type{T}, a::GpuArray) where {T} = derive(a, T, size(reinterpret(T, mirror(a))))
+Base.reinterpret(::typeof(reshape), ::Type{T}, a::GpuArray) where {T} =
+    derive(a, T, size(reinterpret(reshape, T, mirror(a))))
+
+"True if `indices` are whole dimensions, then at most one unit range, then scalars."
+function is_contiguous(@nospecialize(indices::Tuple))
+    position = 1
+    while position <= nfields(indices) && getfield(indices, position) isa Union{Colon,Base.Slice}
+        position += 1
+    end
+    position <= nfields(indices) && getfield(indices, position) isa AbstractUnitRange &&
+        (position += 1)
+    return all(p -> getfield(indices, p) isa Union{Real,CartesianIndex}, position:nfields(indices))
+end
+
+Base.@nospecializeinfer function Base.view(@nospecialize(a::GpuArray), @nospecialize(I::Any...))
+    given = downloaded(I)
+    indices = to_indices(LinearIndices(a), given)
+    checkbounds(Bool, a, indices...) || throw(BoundsError(a, indices))
+    # With fewer indices than dimensions, the last one runs over all that remain.
+    shaped = Base._maybe_reshape_parent(a, Base.index_ndims(indices...))
+    if is_contiguous(I)
+        skipped = Base.compute_offset1(LinearIndices(shaped), 1, indices)
+        dims = map(length, Base.index_shape(indices...))
+        return derive(a, eltype(a), dims, max(skipped, 0) * Base.elsize(a))
+    end
+    return SubArray(shaped, uploaded(vendor_of(a), Base.ensure_indexable(indices)))
+end
+
+Base.dataids(a::GpuArray) = (UInt(pointer(a.memory)),)
+Base.unaliascopy(a::GpuArray) = copy(a)
+Base.mightalias(a::GpuArray, b::GpuArray) =
+    a.memory === b.memory && a.offset < b.offset + sizeof(b) && b.offset < a.offset + sizeof(a)
+
+"`a` as its vendor's kernels receive it."
+function device_view(a::GpuArray{T,N}) where {T,N}
+    # The device finds a union's tags at the end of the bytes that it is told about.
+    bytes = T isa Union ? Int(tag_pointer(a) - Ptr{UInt8}(host_pointer(a))) : a.capacity - a.offset
+    return KernlensDevice.family(vendor_of(a)){T,N,AS.Global}(device_pointer(T, a.memory, a.offset), size(a), bytes)
+end
+
+function Base.unsafe_convert(::Type{Ptr{T}}, a::GpuArray{T}) where {T}
+    is_private(a) && throw(ArgumentError(
+        "cannot take the host address of a $(nameof(typeof(a))): is it mixed with an Array in this operation?"))
+    return host_pointer(a)
+end
+
+Base.pointer(a::GpuArray{T}, i::Integer=1) where {T} = device_pointer(T, a.memory, a.offset + (i - 1) * Base.elsize(a))
+
+Base.pointer(v::SubArray{<:Any,<:Any,<:GpuArray,<:Tuple{Vararg{Base.RangeIndex}}}) =
+    pointer(parent(v), Base.first_index(v))
+
+"An array of `T` over `memory` from `address` on. It is of the kind that `A` names, or else of the kind `M`."
+function wrapped(A::Type, M::Type, T::Type, memory::Vector{UInt8}, address::UInt, dims::Union{Integer,Extents})
+    offset = Int(address - UInt(pointer(memory)))
+    offset + prod(dims) * Base.aligned_sizeof(T) <= length(memory) ||
+        throw(ArgumentError("an array of size $dims would reach past the pointer's allocation"))
+    kind = isconcretetype(A) ? memory_type(A) : M
+    return array_type(vendor_of(A)){T,length(dims),kind}(memory, length(memory), offset, Dims((dims...,)))
+end
+
+function Base.unsafe_wrap(A::Type{<:GpuArray}, p::Union{Ptr{T},LLVMPtr{T}}, dims::Union{Integer,Extents};
+                          options...) where {T}
+    isbitstype(T) || throw(ArgumentError("only an array of plain data can be wrapped"))
+    bytes = prod(dims) * Base.aligned_sizeof(T)
+    # There is one buffer for each address, so one that is known already is shared.
+    known = KernlensDevice.bytes_after(UInt(p)) >= bytes
+    memory = known ? KernlensDevice.buffer_at(UInt(p)) : unsafe_wrap(Vector{UInt8}, Ptr{UInt8}(UInt(p)), bytes)
+    return wrapped(A, shared_memory(vendor_of(A)), T, memory, UInt(p), dims)
+end
+
+Base.unsafe_wrap(A::Type{<:GpuArray}, a::Array, dims::Dims=size(a)) = unsafe_wrap(A, pointer(a), dims)
+
+Base.unsafe_wrap(::Type{<:Array}, a::GpuArray{T}, dims::Union{Integer,Dims}=size(a); own::Bool=false) where {T} =
+    unsafe_wrap(Array, Base.unsafe_convert(Ptr{T}, a), dims)

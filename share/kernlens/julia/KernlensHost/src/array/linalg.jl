@@ -1,0 +1,135 @@
+# What the vendors' libraries and GPUArrays' own kernels would compute, computed on the host.
+#
+# Each method is no wider in any argument than the one in LinearAlgebra that it replaces, which is why
+# several functions have more than one.
+
+using LinearAlgebra: AdjOrTrans, BlasComplex, BlasFloat, BlasReal, HermOrSym
+
+const GpuHermOrSym = HermOrSym{<:Any,<:GpuMatrix}
+const GpuDiagonal = Diagonal{<:Any,<:GpuVector}
+const GpuTriangle = Union{UpperTriangular{<:Any,<:AnyGpuMatrix},LowerTriangular{<:Any,<:AnyGpuMatrix}}
+const GpuUnitTriangle =
+    Union{UnitUpperTriangular{<:Any,<:AnyGpuMatrix},UnitLowerTriangular{<:Any,<:AnyGpuMatrix}}
+const FullMatrix = Union{StridedGpuMatrix,AdjOrTrans{<:Any,<:StridedGpuVecOrMat},GpuHermOrSym}
+const FullVecOrMat = Union{StridedGpuVector,FullMatrix}
+
+for (C, A, B) in ((StridedGpuVector, FullVecOrMat, StridedGpuVector),
+                  (StridedGpuMatrix, FullVecOrMat, FullVecOrMat),
+                  (StridedGpuVector, GpuDiagonal, StridedGpuVector),
+                  (StridedGpuMatrix, GpuDiagonal, FullMatrix),
+                  (StridedGpuMatrix, FullMatrix, GpuDiagonal))
+    @eval @on_host LinearAlgebra.mul!(c::$C, a::$A, b::$B, alpha::Number, beta::Number)
+end
+
+for product! in (:generic_trimatmul!, :generic_mattrimul!, :generic_trimatdiv!, :generic_mattridiv!),
+    (C, B) in ((GpuVector, GpuVector), (GpuMatrix, GpuMatrix))
+
+    @eval @on_host LinearAlgebra.$product!(c::$C{T}, uplo::Any, unit::Any, op::Function,
+                                           a::GpuMatrix{T}, b::$B{T}) where {T<:BlasFloat}
+end
+
+const AnyGpuTriangle = Union{GpuTriangle,GpuUnitTriangle}
+
+@on_host LinearAlgebra.generic_trimatmul!(c::GpuMatrix{T}, uplo::Any, unit::Any, op::Function,
+                                          a::GpuMatrix{T}, b::AnyGpuTriangle) where {T<:BlasFloat}
+
+@on_host LinearAlgebra.dot(x::GpuArray, y::GpuArray)
+@on_host LinearAlgebra.dot(x::GpuVector, a::GpuMatrix, y::GpuVector)
+for Float in (BlasReal, BlasComplex)
+    @eval @on_host LinearAlgebra.dot(x::GpuArray{T}, y::GpuArray{T}) where {T<:$Float}
+end
+for (f, T) in ((:dot, Float32), (:dot, Float64), (:dotc, ComplexF32), (:dotc, ComplexF64))
+    @eval @on_host BLAS.$f(x::StridedGpuArray{$T}, y::StridedGpuArray{$T})
+end
+
+@on_host LinearAlgebra.axpy!(a::Any, x::GpuArray, y::GpuArray)
+@on_host LinearAlgebra.axpy!(a::Number, x::GpuArray{T}, y::GpuArray{T}) where {T<:BlasFloat}
+@on_host LinearAlgebra.axpby!(a::Any, x::GpuArray, b::Any, y::GpuArray)
+@on_host LinearAlgebra.axpby!(a::Number, x::GpuArray{T}, b::Number, y::GpuArray{T}) where {T<:BlasFloat}
+@on_host LinearAlgebra.rotate!(x::GpuVector, y::GpuVector, c::Any, s::Any)
+@on_host LinearAlgebra.reflect!(x::GpuVector, y::GpuVector, c::Any, s::Any)
+@on_host LinearAlgebra.rmul!(a::StridedGpuArray, x::Number)
+@on_host LinearAlgebra.lmul!(x::Number, a::StridedGpuArray)
+@on_host LinearAlgebra.rmul!(a::GpuMatrix, d::GpuDiagonal)
+@on_host LinearAlgebra.lmul!(d::GpuDiagonal, a::GpuVecOrMat)
+@on_host LinearAlgebra.norm(a::StridedGpuArray)
+@on_host LinearAlgebra.norm(a::StridedGpuArray, p::Real)
+@on_host LinearAlgebra.opnorm(a::GpuMatrix, p::Real)
+@on_host LinearAlgebra.kron(a::GpuVector, b::GpuVector)
+@on_host LinearAlgebra.kron(a::GpuMatrix, b::GpuMatrix)
+@on_host LinearAlgebra.diagm(v::GpuVector)
+@on_host LinearAlgebra.diagm(m::Integer, n::Integer, v::GpuVector)
+@on_host Base.:+(a::GpuMatrix, s::UniformScaling)
+@on_host Base.:-(s::UniformScaling, a::GpuMatrix)
+@on_host Base.copyto!(a::GpuMatrix, s::UniformScaling)
+
+LinearAlgebra.diagm(first::Pair{<:Integer,<:GpuVector}, rest::Pair{<:Integer,<:GpuVector}...) =
+    uploaded(vendor_of(first.second), diagm((k => download(v) for (k, v) in (first, rest...))...))
+
+for f in (:tril!, :triu!, :istril, :istriu)
+    @eval @on_host LinearAlgebra.$f(a::GpuMatrix, k::Integer)
+end
+
+for f in (:tr, :issymmetric, :ishermitian, :isone, :one, :oneunit, :inv, :eigen, :eigvals, :eigvecs)
+    @eval @on_host LinearAlgebra.$f(a::GpuMatrix)
+end
+for f in (:lu, :lu!, :cholesky, :cholesky!, :svd, :svd!)
+    @eval @on_host LinearAlgebra.$f(a::GpuMatrix; options...)
+end
+for f in (:cholesky, :eigen, :eigvals, :eigvecs, :inv), Mirror in (Symmetric, Hermitian)
+    @eval @on_host LinearAlgebra.$f(a::$Mirror{<:Real,<:GpuMatrix})
+end
+LinearAlgebra.svdvals(a::GpuMatrix; alg::Any=nothing) = on_host(svdvals, a)
+@on_host LinearAlgebra.inv(d::GpuDiagonal)
+@on_host LinearAlgebra.inv(a::SubArray{<:BlasFloat,2,<:GpuArray,<:Tuple{Vararg{Base.RangeIndex}}})
+
+for flip! in (:transpose!, :adjoint!), Dest in (GpuMatrix, Matrix)
+    @eval @on_host LinearAlgebra.$flip!(dest::$Dest, source::StridedGpuMatrix)
+    @eval @on_host LinearAlgebra.$flip!(dest::$Dest, source::StridedGpuVector)
+end
+
+# Julia 1.12 copies triangles with LAPACK, and has a method of its own for copying a transpose.
+@static if VERSION >= v"1.11"
+    @on_host LinearAlgebra.copytrito!(dest::GpuMatrix{T}, source::GpuMatrix{T},
+                                      uplo::AbstractChar) where {T<:BlasFloat}
+    @on_host LinearAlgebra.copytrito!(dest::GpuMatrix, source::GpuMatrix, uplo::AbstractChar)
+    for Dest in (Matrix, AnyGpuMatrix)
+        @eval Base.copyto_unaliased!(::IndexStyle, dest::$Dest, ::IndexCartesian,
+                                     source::AdjOrTrans{<:Any,<:GpuMatrix}) =
+            on_host(copyto!, dest, source)
+    end
+end
+
+for A in (FullMatrix, GpuHermOrSym, GpuDiagonal, GpuTriangle, GpuUnitTriangle), B in (GpuVector, GpuMatrix)
+    @eval @on_host Base.:\(a::$A, b::$B)
+end
+
+@on_host Base.:/(a::GpuMatrix, b::GpuMatrix)
+
+# A factorization of a device array holds device arrays.
+const GpuFactorization = Union{LU{<:Any,<:GpuMatrix},Cholesky{<:Any,<:GpuMatrix},
+                              SVD{<:Any,<:Any,<:GpuMatrix},QR{<:Any,<:GpuMatrix}}
+
+Adapt.adapt_structure(to::Union{Mirrors,Uploads,Downloads},
+                      f::Union{LU,Cholesky,SVD,Eigen,QR,LinearAlgebra.QRPackedQ}) =
+    typeof(f).name.wrapper(Adapt.adapted_fields(to, f)...)
+
+@on_host Base.:\(f::GpuFactorization, b::GpuVecOrMat)
+LinearAlgebra.ipiv2perm(pivots::GpuVector, n::Integer) = LinearAlgebra.ipiv2perm(download(pivots), n)
+
+LinearAlgebra.qr!(a::GpuMatrix) = QR(a, on_host(LAPACK.geqrf!, a, similar(a, minimum(size(a))))[2])
+
+const GpuQ = LinearAlgebra.QRPackedQ{<:Any,<:GpuMatrix}
+
+# As on the host, a conversion gives the thin factor, and `collect` the square one.
+(::Type{A})(q::GpuQ) where {A<:GpuArray} = convert(A, on_host(Matrix, q))
+Base.Matrix{T}(q::GpuQ) where {T} = Matrix{T}(on_host(Matrix, q))
+Base.collect(q::GpuQ) = collect(downloaded(q))
+Base.show(io::IO, mime::MIME"text/plain", f::QR{<:Any,<:GpuMatrix}) = show(io, mime, downloaded(f))
+
+LinearAlgebra.ldiv!(f::QR{T,<:GpuMatrix}, b::GpuVector{T}) where {T} = on_host(ldiv!, f, b)
+LinearAlgebra.ldiv!(f::QR{T,<:GpuMatrix}, b::GpuMatrix{T}) where {T} = on_host(ldiv!, f, b)
+
+for Wrapper in (GpuDiagonal, GpuHermOrSym, GpuTriangle, GpuUnitTriangle)
+    @eval Base.Array(a::$Wrapper) = collect(a)
+end

@@ -1,0 +1,157 @@
+# Reductions. Base's `sum`, `maximum`, `extrema` and the rest all come down to these methods.
+
+const Reducible = Union{AbstractArray,Broadcasted}
+
+"""
+The most elements that one thread folds. Longer slices are reduced in parts and then again, which keeps
+the rounding error of a long sum as small as on a GPU.
+"""
+const PART_LENGTH = 4096
+
+"""
+Fold the `slices` of `source`, which have the indices `slice`, in parts of `part_length` elements. The
+result for each slice and part goes to `dest`; with no `init`, what is there is the start.
+"""
+function mapreduce_kernel!(f::F, op::Op, init::Any, dest::AbstractArray{T}, source::Any,
+                           slices::CartesianIndices, slice::CartesianIndices,
+                           part_length::Int) where {F,Op,T}
+    i = thread_number()
+    i <= length(dest) || return nothing
+    part, number = divrem(i - 1, length(slices))
+    @inbounds begin
+        corner = slices[number+1]
+        start = init === nothing ? dest[i] : init
+        # CUDA.jl combines partial results for every input, so that call must compile here too.
+        total::T = part == 0 ? start : op(start, start)
+        for k in part*part_length+1:min((part + 1) * part_length, length(slice))
+            total = op(total, f(source[max(corner, slice[k])]))
+        end
+        dest[i] = total
+    end
+    return nothing
+end
+
+"Reduce `source` into `dest`, along the dimensions in which `dest` has one element."
+Base.@nospecializeinfer function reduce_into!(@nospecialize(f::Any), @nospecialize(op::Any),
+                                              @nospecialize(init::Any), @nospecialize(dest::Any),
+                                              @nospecialize(source::Reducible))
+    extents = extents_of(source)
+    kept = Int[size(dest, d) for d in eachindex(extents)]
+    all(d -> kept[d] in (1, extents[d]), eachindex(extents)) && prod(kept) == length(dest) ||
+        throw(DimensionMismatch("cannot reduce size $((extents...,)) to size $(size(dest))"))
+    prod(extents) == 0 && return init === nothing ? dest : fill!(dest, init)
+    folded = map(div, extents, kept)
+    parts = init === nothing ? 1 : cld(prod(folded), PART_LENGTH)
+    target = parts == 1 ? dest : similar(dest, (kept..., parts))
+    run_kernel(vendor_of(dest), :mapreduce, mapreduce_kernel!, length(target)::Int,
+               Any[f, op, init, target, source, CartesianIndices((kept...,)),
+                   CartesianIndices((folded...,)), cld(prod(folded), parts)])
+    return parts == 1 ? dest : reduce_into!(identity, op, init, dest, target)
+end
+
+"As `mapreduce_kernel!`, but each part starts from its first element, and `init` joins in once."
+function fold_kernel!(f::F, op::Op, init::Union{Some,Nothing}, dest::AbstractArray{T}, source::Any,
+                      slices::CartesianIndices, slice::CartesianIndices, part_length::Int) where {F,Op,T}
+    i = thread_number()
+    i <= length(dest) || return nothing
+    part, number = divrem(i - 1, length(slices))
+    @inbounds begin
+        corner = slices[number+1]
+        head = f(source[max(corner, slice[part*part_length+1])])
+        total::T = init === nothing ? head : op(something(init), head)
+        for k in part*part_length+2:min((part + 1) * part_length, length(slice))
+            total = op(total, f(source[max(corner, slice[k])]))
+        end
+        dest[i] = total
+    end
+    return nothing
+end
+
+"As `reduce_into!`, for a `source` that is not empty and an operator with no neutral element."
+Base.@nospecializeinfer function fold_into!(@nospecialize(f::Any), @nospecialize(op::Any),
+                                            @nospecialize(init::Union{Some,Nothing}), @nospecialize(dest::Any),
+                                            @nospecialize(source::Reducible))
+    extents = extents_of(source)
+    kept = Int[size(dest, d) for d in eachindex(extents)]
+    folded = map(div, extents, kept)
+    parts = cld(prod(folded), PART_LENGTH)
+    target = parts == 1 ? dest : similar(dest, (kept..., parts))
+    run_kernel(vendor_of(dest), :mapreduce, fold_kernel!, length(target)::Int,
+               Any[f, op, parts == 1 ? init : nothing, target, source, CartesianIndices((kept...,)),
+                   CartesianIndices((folded...,)), PART_LENGTH])
+    return parts == 1 ? dest : fold_into!(identity, op, init, dest, target)
+end
+
+function reduce_empty(vendor::Vendor, f::Any, op::Any, source::Reducible, dims::Any, init::Any)
+    @nospecialize
+    empty = Array{element_type(vendor, source)}(undef, extents_of(source)...)
+    return uploaded(vendor, init === nothing ? mapreduce(f, op, empty; dims) : mapreduce(f, op, empty; dims, init))
+end
+
+Base.@nospecializeinfer extents_of(@nospecialize(x::Reducible)) = Int[map(length, shape_of(x))...]
+
+"One step of a reduction, for the report on one whose result has no usable type."
+function reduction_step(f::F, op::Op, source::Any, index::Any) where {F,Op}
+    value = f(source[index])
+    return op(value, value)
+end
+
+Base.@nospecializeinfer function reduction_type(@nospecialize(f::Any), @nospecialize(op::Any),
+                                                @nospecialize(source::Reducible), @nospecialize(init::Any=nothing))
+    vendor = vendor_of(source)
+    mapped = mapped_type(vendor, f, Any[element_type(vendor, source)])
+    return result_type(converted(vendor, op), Any[init === nothing ? mapped : typeof(init), mapped])::Type
+end
+
+Base.@nospecializeinfer function refuse_reduction(
+        @nospecialize(T::Type), @nospecialize(f::Any), @nospecialize(op::Any),
+        @nospecialize(source::Reducible), @nospecialize(dims::Any))
+    vendor = vendor_of(source)
+    call = Any[reduction_step, converted(vendor, f), converted(vendor, op), device_form(vendor, source),
+               first_index(shape_of(source))]
+    return refuse(vendor, :mapreduce, T, call, values -> reduce(downloaded(op), values; dims),
+                  lazy_map(f, (source,)))
+end
+
+Base.@nospecializeinfer function reduce_arrays(@nospecialize(f::Any), @nospecialize(op::Any),
+                                               @nospecialize(arrays::Tuple),
+                                               @nospecialize(dims::Any), @nospecialize(init::Any))
+    source = arrays[1]
+    if nfields(arrays) > 1
+        f, source = identity, lazy_map(f, common_part(arrays))
+    end
+    vendor = vendor_of(source)
+    as_base = reduces_as_base(vendor)::Bool
+    T = init === nothing || as_base ? reduction_type(f, op, source, init) : typeof(init)
+    can_hold(vendor, T) || return refuse_reduction(T, f, op, source, dims)
+    as_base && prod(extents_of(source)) == 0 && return reduce_empty(vendor, f, op, source, dims, init)
+    kept = extents_of(source)
+    for d in eachindex(kept)
+        (dims isa Colon || d in dims) && (kept[d] = 1)
+    end
+    dest = array_type(vendor){T}(undef, (kept...,))
+    as_base ? fold_into!(f, op, init === nothing ? nothing : Some(init), dest, source) :
+    reduce_into!(f, op, init === nothing ? neutral_element(op, T) : init, dest, source)
+    return dims isa Colon ? only_element(dest) : dest
+end
+
+for Source in (AnyGpuArray, GpuBroadcast)
+    @eval function Base.mapreduce(f::Any, op::Any, source::$Source, others::Reducible...;
+                                  dims::Any=:, init::Any=nothing)
+        @nospecialize
+        return reduce_arrays(f, op, (source, others...), dims, init)
+    end
+end
+
+for Source in (AbstractArray, Broadcasted)
+    @eval Base.mapreducedim!(f::Any, op::Any, dest::AnyGpuArray, source::$Source) =
+        reduce_into!(f, op, nothing, dest, source)
+end
+
+# Base's methods stop early or count bytes, one element at a time.
+Base.any(a::AnyGpuArray{Bool}) = mapreduce(identity, |, a)
+Base.all(a::AnyGpuArray{Bool}) = mapreduce(identity, &, a)
+Base.any(f::Function, a::AnyGpuArray) = mapreduce(f, |, a)
+Base.all(f::Function, a::AnyGpuArray) = mapreduce(f, &, a)
+Base.count(f::Function, a::AnyGpuArray; dims::Any=:, init::Any=0) =
+    mapreduce(f, Base.add_sum, a; dims, init)

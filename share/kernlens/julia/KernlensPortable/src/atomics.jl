@@ -1,0 +1,39 @@
+# Atomix's operations on device memory.
+
+using KernlensDevice: AMD, APPLE, atomic_add!, atomic_and!, atomic_cas!, atomic_max!, atomic_min!, atomic_or!,
+                      atomic_sub!, atomic_xor!, require_atomics
+
+@inline function Atomix.address(array::DeviceArray, indices::Tuple{Vararg{Integer}})
+    KernlensDevice.check_atomic_index(array, indices)
+    return pointer(array, Base._to_linear_index(array, indices...))
+end
+
+# Atomix 1.1 has the operations below for CUDA and oneAPI, and throws for every other.
+for (op, native!) in ((+, atomic_add!), (-, atomic_sub!), (&, atomic_and!), (|, atomic_or!),
+                      (xor, atomic_xor!), (min, atomic_min!), (max, atomic_max!))
+    @eval @inline function Atomix.modify!(p::LLVMPtr{T}, ::typeof($op), value::T) where {T}
+        old = $native!(p, value)
+        return old => $op(old, value)
+    end
+end
+
+@inline function Atomix.replace!(p::LLVMPtr{T}, expected::T, desired::T) where {T}
+    require_atomics(T) || return (; old=expected, success=true)
+    old = atomic_cas!(p, expected, desired)
+    return (; old, success=old === expected)
+end
+
+Atomix.modify!(::LLVMPtr, ::Any, ::Any) = error("Atomix lacks this operator on this GPU")
+Atomix.load(::LLVMPtr) = error("Atomix lacks atomic loads on this GPU")
+Atomix.store!(::LLVMPtr, ::Any) = error("Atomix lacks atomic stores on this GPU")
+
+# On AMD's GPUs it has them all from UnsafeAtomics, and on Apple's it swaps until it succeeds.
+KernlensDevice.@gpu (AMD, APPLE) @inline function Atomix.modify!(p::LLVMPtr{T}, op::Op, value::T) where {T,Op}
+    require_atomics(T) || return value => value
+    old = KernlensDevice.atomic_update!(p, op, value)
+    return old => op(old, value)
+end
+KernlensDevice.@gpu (AMD, APPLE) @inline Atomix.load(p::LLVMPtr{T}) where {T} =
+    (require_atomics(T); KernlensDevice.atomic_load(p, Val(:monotonic)))
+KernlensDevice.@gpu (AMD, APPLE) @inline Atomix.store!(p::LLVMPtr{T}, value::Any) where {T} =
+    (require_atomics(T); KernlensDevice.atomic_store!(p, value, Val(:monotonic)))

@@ -1,0 +1,57 @@
+# The KernelAbstractions back ends.
+
+"A vendor's back end. It has a method for `vendor_of`, and its arrays for `KA.get_backend`."
+abstract type VendorBackend <: KA.GPU end
+
+KA.get_backend(a::Tridiagonal) = KA.get_backend(a.d)
+
+function KA.allocate(backend::VendorBackend, T::Type, dims::Tuple; unified::Bool=false)
+    vendor = vendor_of(backend)
+    memory = unified ? KernlensHost.shared_memory(vendor) : KernlensHost.private_memory(vendor)
+    return array_type(vendor){T,length(dims),memory}(undef, dims)
+end
+
+# A script that asks is told what all the back ends that judge its kernels can do.
+KA.supports_float64(backend::Union{VendorBackend,KA.CPU}) = !(:metal in KernlensHooks.BACKENDS)
+
+Adapt.adapt_storage(backend::VendorBackend, a::AbstractArray) = adapt(array_type(vendor_of(backend)), a)
+Adapt.adapt_storage(::KA.CPU, a::GpuArray) = Array(a)
+Adapt.adapt_storage(::KA.ConstAdaptor, a::DeviceArray) = KernlensDevice.Const(a)
+
+"A work item that is a GPU's thread, in a one-dimensional block and grid."
+struct ThreadLane end
+
+@inline KA.group_number(::ThreadLane) = KernlensDevice.block_position().x
+@inline KA.item_number(::ThreadLane) = KernlensDevice.thread_position().x
+@inline KA.__synchronize(::Union{ThreadLane,Nothing}) = KernlensDevice.full_barrier()
+@inline KA.SharedMemory(::Union{ThreadLane,Nothing}, ::Type{T}, ::Val{dims}, ::Val) where {T,dims} =
+    local_array(running_vendor(), T, dims)
+
+# The ordinary method prints on the host, for the CPU back end.
+KernlensDevice.@device_override @inline KA.__print(parts::Any...) = KernlensDevice.cuprint(parts...)
+
+"The workgroup size where the script gives none. Any kernel can be launched with it on a real GPU."
+const DEFAULT_WORKGROUP = 256
+
+function (kernel::KA.Kernel{<:VendorBackend})(args::Any...; ndrange::Any=nothing, workgroupsize::Any=nothing)
+    @nospecialize
+    layout, vendor = KA.lay_out(kernel, ndrange, workgroupsize, DEFAULT_WORKGROUP), vendor_of(kernel.backend)
+    arguments = pushfirst!(KernlensHost.all_converted(vendor, Any[args...]), KA.CompilerMetadata(ThreadLane(), layout))
+    f = converted(vendor, kernel.f)
+    compiled = KernlensDevice.compile(vendor, f, KernlensDevice.signature_of(arguments);
+                                      name=KA.kernel_name(kernel), origin=:kernelabstractions,
+                                      always_inline=hasproperty(kernel.backend, :always_inline) && kernel.backend.always_inline)
+    GC.@preserve kernel args launch_groups(compiled, f, arguments, layout)
+    return nothing
+end
+
+function launch_groups(compiled::KernlensHooks.Kernel, @nospecialize(f::Any), arguments::Vector{Any},
+                       @nospecialize(layout::KA.Partition))
+    shape, threads = Int[layout.groups...], prod(layout.workgroup)::Int
+    prod(shape) == 0 || KernlensDevice.launch(compiled, f, arguments; threads, blocks=prod(shape), shape)
+    return nothing
+end
+
+"The type of the context of a kernel that is declared, not launched, with a range of `rank` dimensions."
+declared_context(rank::Int) =
+    KA.CompilerMetadata{ThreadLane,KA.Partition{rank,KA.DynamicSize,KA.DynamicSize,Nothing}}

@@ -1,0 +1,36 @@
+# `CuArray`, and its kinds of memory.
+
+import KernlensHost: OutOfGPUMemoryError, memory_type
+
+export CuIterator, OutOfGPUMemoryError, cu, cudaconvert, is_device, is_host, is_unified, memory_type
+
+abstract type AbstractMemory end
+struct DeviceMemory <: AbstractMemory end
+struct UnifiedMemory <: AbstractMemory end
+struct HostMemory <: AbstractMemory end
+
+const default_memory = DeviceMemory
+
+for name in KernlensHost.define_arrays(CUDACore, NVIDIA, :Cu; adaptor=:KernelAdaptor, private=DeviceMemory, shared=UnifiedMemory)
+    @eval export $name
+end
+
+"`x` as a kernel receives it."
+cudaconvert(x::Any) = KernlensHost.converted(NVIDIA, x)
+
+is_device(a::CuArray) = memory_type(a) === DeviceMemory
+is_unified(a::CuArray) = memory_type(a) === UnifiedMemory
+is_host(a::CuArray) = memory_type(a) === HostMemory
+
+"Move the arrays in `x` to the device, narrowing their floats to `Float32`."
+function cu(x::Any; device::Bool=false, unified::Bool=false, host::Bool=false)
+    device + unified + host <= 1 ||
+        throw(ArgumentError("choose at most one of `device`, `unified` and `host`"))
+    return adapt(KernlensHost.SinglePrecision{CuArray,unified ? UnifiedMemory : host ? HostMemory : DeviceMemory}(), x)
+end
+
+Base.getindex(::typeof(cu), elements::Any...) = CuArray([elements...])
+
+"The batches of `batches`, each moved to the device with the adaptor `to`."
+CuIterator(to::Any, batches::Any) = Iterators.map(adapt(to), batches)
+CuIterator(batches::Any) = CuIterator(CuArray, batches)

@@ -1,0 +1,52 @@
+# Kernels that a script launches on KernelAbstractions' `CPU()`, judged as if its arrays were on a GPU.
+
+"An adaptor that shows host arrays as device arrays."
+mutable struct AsDevice
+    "Each shares the memory of its host array, so the simulator's results reach the script."
+    shared::Bool
+    const arrays::IdDict{Any,Any}
+end
+
+function Adapt.adapt_storage(to::AsDevice, a::Union{Array,BitArray})
+    KernlensHost.is_storable(eltype(a)) || return a
+    return get!(to.arrays, a) do
+        a isa Array && isbitstype(eltype(a)) && return unsafe_wrap(CuArray, a)
+        to.shared = false
+        return CuArray{eltype(a)}(undef, size(a))
+    end
+end
+
+"`x` as a kernel on a GPU would receive it. A struct that cannot hold device arrays stays as it is."
+function as_kernel_argument(to::AsDevice, @nospecialize(x::Any))
+    try
+        return cudaconvert(adapt(to, x))
+    catch exception
+        exception isa Union{MethodError,TypeError} || rethrow()
+        return x
+    end
+end
+
+"What one work item of a kernel that runs as host code is taken to cost."
+const OPERATIONS_PER_ITEM = 5000
+
+function KA.launch_as_gpu(::KA.CPU, @nospecialize(kernel::KA.Kernel),
+                          @nospecialize(layout::KA.Partition), @nospecialize(args::Tuple))
+    KernlensHooks.JUDGES_CPU_KERNELS[] || return false
+    to = AsDevice(true, IdDict{Any,Any}())
+    converted = Any[KA.CompilerMetadata(KernlensPortable.ThreadLane(), layout)]
+    for position in 1:nfields(args)
+        push!(converted, as_kernel_argument(to, getfield(args, position)))
+    end
+    f = as_kernel_argument(to, kernel.f)
+    compiled = KernlensDevice.compile(NVIDIA, f, KernlensDevice.signature_of(converted);
+                                      name=KA.kernel_name(kernel), origin=:kernelabstractions,
+                                      on_cpu=true)
+    # A workgroup too large for a GPU is a choice made for the CPU, and no fault of the kernel's.
+    if compiled.valid && to.shared && prod(layout.workgroup) <= KernlensDevice.MAX_THREADS_PER_BLOCK
+        GC.@preserve to args KernlensPortable.launch_groups(compiled, f, converted, layout)
+        return true
+    end
+    KernlensHooks.may_compute(0, OPERATIONS_PER_ITEM * prod(layout.range)::Int) && return false
+    KernlensHooks.stale_read()
+    return true
+end

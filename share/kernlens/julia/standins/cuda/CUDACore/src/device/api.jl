@@ -1,0 +1,46 @@
+# KernlensDevice's functions under the names that CUDA.jl gives them, exported where it exports them.
+
+for name in (:CuDeviceArray, :CuDeviceVector, :CuDeviceMatrix, :AS, :ldg, :unsafe_cached_load,
+             :threadIdx, :blockIdx, :blockDim, :gridDim, :laneid, :lanemask, :warpsize,
+             :active_mask, :FULL_MASK, :compute_capability, :ptx_isa_version, :clock, :nanosleep,
+             :CuStaticSharedArray, :CuDynamicSharedArray, Symbol("@cuStaticSharedMem"),
+             Symbol("@cuDynamicSharedMem"), :malloc, :sync_threads, :sync_threads_count,
+             :sync_threads_and, :sync_threads_or, :sync_warp, :barrier_sync, :threadfence,
+             :threadfence_block, :threadfence_system, :shfl_sync, :shfl_up_sync, :shfl_down_sync,
+             :shfl_xor_sync, :vote_all_sync, :vote_any_sync, :vote_uni_sync, :vote_ballot_sync,
+             Symbol("@cuprintf"), Symbol("@cuprint"), Symbol("@cuprintln"), Symbol("@cushow"),
+             Symbol("@cuassert"), :CG)
+    @eval import KernlensDevice: $name
+    @eval export $name
+end
+
+import KernlensDevice: i32, Const, assume, shfl_recurse
+import KernlensDevice: @atomic, AtomicError, atomic_add!, atomic_sub!, atomic_and!, atomic_or!, atomic_xor!,
+                       atomic_min!, atomic_max!, atomic_inc!, atomic_dec!, atomic_xchg!, atomic_cas!
+import KernlensDevice: byte_perm, rsqrt, saturate
+
+export this_grid, sync_grid
+
+const exit = KernlensDevice.exit_thread
+const this_grid = CG.this_grid
+
+"The older spelling of `CG.sync(grid)`."
+@inline sync_grid(grid::Any) = CG.sync(grid)
+
+import KernlensDevice: i8, i16, u8, u16, u32, SimpleVersion, @sv_str, dynamic_smem_size, trap, reduce_block,
+                       reduce_warp, @gputhrow, atomic_arrayset, atomic_op!, brev, clz, dim, ffs, fns, hadd, ilogb,
+                       logb, mul24, mul64hi, mulhi, nearbyint, nextafter, norm3df, normcdf, normcdfinv, popc,
+                       rcbrt, rhadd, rnorm3df, sad, scalbn, Aligned, align
+
+const _cuprint, Philox2x32 = KernlensDevice.cuprint, KernlensDevice.DeviceRNG
+const method_table = KernlensDevice.table_of(NVIDIA)
+
+# Each coordinate on its own: `threadIdx_x()`.
+for position in (threadIdx, blockIdx, blockDim, gridDim), axis in (:x, :y, :z)
+    @eval @inline $(Symbol(position, :_, axis))() = $position().$axis
+end
+
+KernlensDevice.define_overriding(CUDACore, NVIDIA)
+KernlensDevice.define_reflection(CUDACore, NVIDIA, :ptx => :native, :sass => :sass)
+
+const code_native = code_ptx

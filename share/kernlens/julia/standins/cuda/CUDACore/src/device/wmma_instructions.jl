@@ -1,0 +1,84 @@
+# WMMA's instructions, under the names that CUDA.jl gives them. Each is an object whose type says which it is.
+
+const SHAPES = ((16, 16, 16), (32, 8, 16), (8, 32, 16))
+const HalfPair = NTuple{2,VecElement{Float16}}
+
+struct Load{matrix,layout,shape,space,element} <: Function end
+struct Store{layout,shape,space,element} <: Function end
+struct Product{layout_a,layout_b,shape,input,result,addend} <: Function end
+
+shape_name((m, n, k)::Dims{3}) = "m$(m)n$(n)k$k"
+needed_capability(element::Symbol) = element === :bf16 ? 80 : element in (:f16, :f32) ? 70 : 72
+
+"The tuple of registers in which a lane has its share of a matrix."
+function share_of(matrix::Symbol, (m, n, k)::Dims{3}, element::Symbol)
+    element === :f16 && return NTuple{matrix in (:a, :b) ? 8 : 4,HalfPair}
+    matrix in (:a, :b) || return NTuple{8,element === :f32 ? Float32 : Int32}
+    bytes = (matrix === :a ? m : n) * k * (element === :bf16 ? 2 : 1)
+    return NTuple{bytes ÷ 128,UInt32}
+end
+
+"The expression that runs the intrinsic `name` on `arguments`, each register of a tuple on its own."
+function instruction(name::String, element::Symbol, Result::Type, arguments::Pair...)
+    flat = Pair[]
+    for (value, T) in arguments
+        T <: Tuple ? append!(flat, (:($value[$index]) => fieldtype(T, index) for index in 1:fieldcount(T))) :
+        push!(flat, value => T)
+    end
+    parts, types = map(llvm_type, fieldtypes(Result)), String[llvm_type(T) for (_, T) in flat]
+    inner = Result === Nothing ? "void" : length(parts) == 1 ? parts[1] : "{ $(join(parts, ", ")) }"
+    callee = "$inner @llvm.nvvm.wmma.$name"
+    call = "call $callee($(join(("$type %a$index" for (index, type) in enumerate(types)), ", ")))\n"
+    outer = llvm_type(Result)
+    body = Result === Nothing ? call * "ret void" : "%result = " * call * (length(parts) > 1 ? repacked(inner, outer, parts) :
+           "%whole = insertvalue $outer undef, $inner %result, 0\nret $outer %whole")
+    return quote
+        @inline
+        require_capability($(Val(needed_capability(element))))
+        $(llvm_call(body, Result, flat...; globals="declare $callee($(join(types, ", "))) convergent"))
+    end
+end
+
+@generated emit(::Load{matrix,layout,shape,A,element}, pointer::LLVMPtr{<:Any,A}, stride::Number) where {matrix,layout,shape,A,element} =
+    instruction("$(shape_name(shape)).load.$matrix.$layout.stride.$element.p$(A)i8", element,
+                share_of(matrix, shape, element), :pointer => pointer, :(Int32(stride)) => Int32)
+
+@generated emit(::Store{layout,shape,A,element}, pointer::LLVMPtr{<:Any,A}, values::Tuple, stride::Number) where {layout,shape,A,element} =
+    instruction("$(shape_name(shape)).store.d.$layout.stride.$element.p$(A)i8", element, Nothing, :pointer => pointer,
+                :(convert($(share_of(:d, shape, element)), values)) => share_of(:d, shape, element), :(Int32(stride)) => Int32)
+
+@generated function emit(::Product{layout_a,layout_b,shape,input,result,addend}, a::Tuple, b::Tuple,
+                         c::Tuple) where {layout_a,layout_b,shape,input,result,addend}
+    shares = (:a => share_of(:a, shape, input), :b => share_of(:b, shape, input), :c => share_of(:c, shape, addend))
+    return instruction("$(shape_name(shape)).mma.$layout_a.$layout_b.$(input === :f16 ? "$result.$addend" : input)", input,
+                       share_of(:d, shape, result), (:(convert($T, $value)) => T for (value, T) in shares)...)
+end
+
+@intrinsic NVIDIA @inline issue(operation::Function, operands::Vararg{Any,N}) where {N} = emit(operation, operands...)
+@inline (operation::Union{Load,Store,Product})(operands::Vararg{Any,N}) where {N} = issue(operation, operands...)
+
+function name_instruction(operation::Function, parts::Any...)
+    name = Symbol(join(filter(!=(""), (:llvm_wmma, parts...)), '_'))
+    return @eval (const $name = $operation; export $name)
+end
+
+for shape in SHAPES, layout in (:col, :row)
+    for (space, A) in ("" => AS.Generic, "shared" => AS.Shared, "global" => AS.Global)
+        place = (layout, shape_name(shape), space, :stride)
+        for matrix in (:a, :b), element in (:f16, :bf16, :s8, :u8)
+            name_instruction(Load{matrix,layout,shape,A,element}(), :load, matrix, place..., element)
+        end
+        for element in (:f16, :f32, :s32)
+            name_instruction(Load{:c,layout,shape,A,element}(), :load, :c, place..., element)
+            name_instruction(Store{layout,shape,A,element}(), :store, :d, place..., element)
+        end
+    end
+    for other in (:col, :row)
+        for result in (:f16, :f32), addend in (:f16, :f32)
+            name_instruction(Product{layout,other,shape,:f16,result,addend}(), :mma, layout, other, shape_name(shape), result, addend)
+        end
+        for (input, sum) in (:bf16 => :f32, :s8 => :s32, :u8 => :s32)
+            name_instruction(Product{layout,other,shape,input,sum,sum}(), :mma, layout, other, shape_name(shape), input)
+        end
+    end
+end

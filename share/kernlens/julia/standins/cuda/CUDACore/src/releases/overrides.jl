@@ -1,0 +1,45 @@
+# What compiles under CUDA.jl 6 and did not before.
+
+if behaves_as(v"6.1")
+    @device_override Base._throw_dmrs(::Any, ::Any, ::Any) = KernlensDevice.throw_wrong_shape()
+
+    for comparison in (:<, :<=, :cmp)
+        @eval @device_override Base.$comparison(x::AbstractFloat, y::Rational) = $comparison(x, float(y))
+        @eval @device_override Base.$comparison(x::Rational, y::AbstractFloat) = $comparison(float(x), y)
+    end
+
+    for T in (Float16, Float32, Float64)
+        @eval @device_override @inline Base.FastMath.pow_fast(x::$T, n::Integer) =
+            KernlensDevice.integer_power(x, n % Int64)
+    end
+end
+
+if behaves_as(v"6.3")
+    for T in (Float32, Float64)
+        @eval @device_override @inline Base.:^(x::$T, n::Integer) = KernlensDevice.integer_power(x, n % Int64)
+    end
+end
+
+# `CUDA.@atomic` on a value of any type swaps its bits.
+if behaves_as(v"6.5")
+    @inline function with_bits_of(::Type{T}, value::Any) where {T}
+        cell = Ref(value)
+        return GC.@preserve cell unsafe_load(Ptr{T}(pointer_from_objref(cell)))
+    end
+
+    KernlensDevice.@gpu NVIDIA @inline function KernlensDevice.atomic_op!(pointer::LLVMPtr{T,A}, update::Function,
+                                                                          operand::Any) where {T,A}
+        Bits = sizeof(T) == 1 ? UInt8 : sizeof(T) == 2 ? UInt16 : sizeof(T) == 4 ? UInt32 :
+               sizeof(T) == 8 ? UInt64 : KernlensHooks.lack(Val(Symbol("@atomic on values of this size")))
+        place = reinterpret(LLVMPtr{Bits,A}, pointer)
+        expected = unsafe_load(place)
+        while true
+            new = convert(T, update(with_bits_of(T, expected), operand))
+            found = KernlensDevice.compare_and_swap!(place, expected, with_bits_of(Bits, new))
+            found === expected && return new
+            expected = found
+        end
+    end
+end
+
+KernlensHost.reduces_as_base(::typeof(NVIDIA)) = behaves_as(v"6.5")

@@ -1,0 +1,34 @@
+# `MtlArray`, and its modes of storage.
+
+export MtlArray, MtlMatrix, MtlVecOrMat, MtlVector, is_managed, is_private, is_shared, mtl
+
+abstract type StorageMode end
+struct PrivateStorage <: StorageMode end
+struct SharedStorage <: StorageMode end
+
+const DefaultStorageMode = PrivateStorage
+
+KernlensHost.define_arrays(Metal, APPLE, :Mtl; adaptor=:Adaptor, private=PrivateStorage, shared=SharedStorage)
+
+KernlensHost.can_hold(::typeof(APPLE), @nospecialize(T::Type)) =
+    !(T isa Union) && KernlensHost.is_storable(T) && !KernlensPortable.holds(T, Union{Float64,Int128,UInt128})
+
+mtlconvert(x::Any, ::Nothing=nothing) = KernlensHost.converted(APPLE, x)
+
+storagemode(a::Union{MtlArray,Type{<:MtlArray}}) = KernlensHost.memory_type(a)
+is_private(a::MtlArray) = storagemode(a) === PrivateStorage
+is_shared(a::MtlArray) = storagemode(a) === SharedStorage
+is_managed(::MtlArray) = false
+
+Base.similar(a::MtlArray{T}; storage::Type=storagemode(a)) where {T} = similar(a, size(a); storage)
+Base.similar(a::MtlArray{T}, dims::Dims; storage::Type=storagemode(a)) where {T} = similar(a, T, dims; storage)
+Base.similar(a::MtlArray, ::Type{T}, dims::Dims{N}; storage::Type=storagemode(a)) where {T,N} = MtlArray{T,N,storage}(undef, dims)
+
+"The adaptor behind `mtl`, which also narrows numbers, and those in the elements of an array."
+struct Narrowing{Storage} end
+
+Adapt.adapt_storage(::Narrowing, x::Union{Float64,ComplexF64}) = KernlensHost.single_precision(typeof(x))(x)
+Adapt.adapt_storage(to::Narrowing{Storage}, a::AbstractArray) where {Storage} =
+    adapt(KernlensHost.SinglePrecision{MtlArray,Storage}(), isbits(a) || eltype(a) <: Number ? a : map(adapt(to), a))
+
+mtl(x::Any; storage::Type=DefaultStorageMode) = adapt(Narrowing{storage}(), x)
