@@ -61,9 +61,9 @@ struct Medium
     drag::Float64
 end
 blend(x, y) = 0.3x + 0.7y
-function literal!(a, i=1)
+function literal!(a)
     damping = 0.9
-    a[i] = a[i] * damping + damping
+    a[1] = a[1] * damping + damping
     return nothing
 end
 ratio!(a, n) = (a[1] += length(a) / n; nothing)
@@ -152,11 +152,11 @@ class Vendors(harness.Case):
         self.assert_faults(WIDE.split("blend")[0] + """a = Metal.ones(2)
 slow!(a, m) = (a[1] *= m.drag; nothing)
 hash!(a, n) = (a[1] = widemul(n, n) >> 70 % Int32; nothing)
-steps!(a) = (a[1] = (a[1]:0.1f0:a[2])[2]; nothing)
+root!(a) = (a[1] = cbrt(a[2]); nothing)
 count!(n) = (Metal.@atomic n[1] += 1; nothing)
 @metal slow!(a, Medium(1))
 @metal hash!(a, 3)
-@metal steps!(a)
+@metal root!(a)
 @metal count!(Metal.zeros(Int, 1))
 b = a .* 0.1
 c = MtlArray([1.0])
@@ -172,9 +172,14 @@ half!(a::AbstractArray{T}) where {T} = (a[1] = T(2π / 3) * a[1] + (a[2] > 0.5);
 
     def test_a_barrier_that_orders_no_memory(self):
         for script, flags, line in [(METAL, "Metal.MemoryFlagThreadGroup", 9), (ONEAPI, "oneAPI.LOCAL_MEM_FENCE", 5)]:
-            weak = script.replace(flags, "" if script is METAL else "0")
-            self.assert_faults(weak, [("data-race", line, "this barrier does not order shared memory")])
-            self.assertEqual(self.mended(weak), script)
+            code, found = self.check(script.replace(flags, "" if script is METAL else "0"))
+            [warning] = found["diagnostics"]
+            self.assertEqual((code, warning["rule"], warning["location"]["line"]), (0, "data-race", line))
+            self.assertEqual(warning["fixes"][0]["edits"][0]["text"], flags)
+        in_buffer = ONEAPI.replace("oneLocalArray(Float32, 64)", "t").replace("(x)\n", "(x, t)\n", 1).replace(
+            "groups=2 mirror!(x)", "mirror!(x, similar(x))").replace("128:-1:65", "65:128")
+        self.assert_faults(in_buffer, [("data-race", 5, "this barrier does not order device memory")])
+        self.assertIn("barrier(oneAPI.LOCAL_MEM_FENCE | oneAPI.GLOBAL_MEM_FENCE)", self.mended(in_buffer))
 
     def test_a_missing_barrier_is_added_in_the_vendors_words(self):
         text = self.mended(ONEAPI.replace("    barrier(oneAPI.LOCAL_MEM_FENCE)\n", ""))
@@ -189,10 +194,32 @@ a = AMDGPU.ones(1)
 @roc tell(a)
 """
         self.write("run.jl", script + "a[1]\n")
-        self.assertNotRegex(run("check", "run.jl", "--julia", harness.JULIA, cwd=self.folder).stdout, "CUDA|CuArray|@cu")
-        text = self.mended(script)
-        self.assertIn("copy!(a, ROCArray([2f0]))", text)
-        self.assertIn("@rocprintln(a[1])", text)
+        text = run("check", "run.jl", "--julia", harness.JULIA, cwd=self.folder).stdout
+        self.assertNotRegex(text, "CUDA|CuArray|@cu")
+        self.assertIn("literal text with `@rocprintf`\n", text)
+        text = self.mended(script.replace("AMDGPU", "Metal").replace("@roc", "@metal"))
+        self.assertIn("copy!(a, MtlArray([2f0]))", text)
+        self.assertIn("@mtlprintln(a[1])", text)
+
+    def test_the_packages_differ_in_small_ways(self):
+        for script in ["""using Metal
+function draw!(a)
+    swapped = MtlThreadGroupArray(Int32, 1)
+    Metal.atomic_exchange_explicit(pointer(swapped), rand(5:5) % Int32)
+    a[1] = swapped[1]
+    @mtlprintf("drawn")
+end
+a = Metal.zeros(Int32, 1; storage=Metal.SharedStorage)
+Metal.macos_version() >= v"15" && @metal draw!(a)
+@assert unsafe_wrap(Array, pointer(a), 1) == [5]
+""", """using AMDGPU
+greet() = @rocprintln "hello"
+@roc greet()
+ask!(a, call) = (a[1] = AMDGPU.hostcall!(call, a[1]); nothing)
+@roc ask!(AMDGPU.ones(1), AMDGPU.HostCallHolder(sqrt, Float32, Tuple{Float32}))
+"""]:
+            code, found = self.check(script)
+            self.assertEqual((code, {kernel["status"] for kernel in found["kernels"]}), (0, {"valid"}), found)
 
     def test_each_back_end_has_its_own_limits(self):
         script = """using KernelAbstractions

@@ -73,6 +73,11 @@ Source fromCall(const Site &origin, std::string_view wide) {
     return {callee, formatted("{} computes with {} values inside", ticked(callText(call)), type),
             anchor,
             formatted("write the operation out in {}, or compute it on the host", narrowed(type))};
+  if (call.type.is("StepRangeLen"))
+    return {"range",
+            "a range of floats keeps its start and its step in Float64",
+            {Kind::Call, ":"},
+            "loop over integers, and compute `start + i * step`"};
   if (call.field && !call.field->name.empty())
     return {
         call.field->name,

@@ -1,4 +1,5 @@
 // Device code builds a string, prints or logs.
+#include "Core/Support/Vendors.h"
 #include "Matchers.h"
 
 namespace kernlens::rules {
@@ -55,7 +56,9 @@ Fault outputFault(const Site &site, const std::string &name) {
       self, name, ticked(name) + " writes through the host's I/O, which the GPU does not have",
       {Anchor::Kind::Call, name});
   suggest(fault, remedy::PrintOnDevice{site.location().value_or(Location{}), name});
-  fault.advice = "print numbers and literal text with `@cuprintln` or `@cushow`";
+  fault.advice = vendorNamed(site.kernel->facts.writtenFor).show.empty()
+                     ? "print numbers and literal text with `@cuprintln`"
+                     : "print numbers and literal text with `@cuprintln` or `@cushow`";
   return fault;
 }
 

@@ -226,7 +226,9 @@ private:
     if (const auto *passed = std::get_if<event::PassedOver>(&event);
         passed && passed->thrown && !refusalExplained)
       kernels.reportRefusal(*passed->thrown);
-    refusalExplained = std::holds_alternative<event::Refusal>(event);
+    // The attempt to compute a refused operation on the host may read stale values.
+    if (!std::holds_alternative<event::StaleRead>(event))
+      refusalExplained = std::holds_alternative<event::Refusal>(event);
     if (std::holds_alternative<event::Kernel>(event))
       tests.noteProgress();
     return std::visit(

@@ -52,8 +52,6 @@ constexpr Vendor vendors[] = {
      .compiler = "hipfunction",
      .portableBackEnd = "ROCBackend",
      .narrowing = "roc",
-     .print = "@rocprint",
-     .println = "@rocprintln",
      .printf = "@rocprintf",
      .staticShared = "@ROCStaticLocalArray",
      .dynamicShared = "@ROCDynamicLocalArray",
@@ -87,7 +85,7 @@ const Vendor *vendorOfType(llvm::StringRef type, llvm::StringRef infix) {
 std::string wordOf(const Vendor &vendor, std::string_view word) {
   if (vendorOfArray(word) == &nvidia() || vendorOfDeviceArray(word) == &nvidia())
     return formatted("{}{}", vendor.prefix, word.substr(nvidia().prefix.size()));
-  if (word == nvidia().show && vendor.show.empty())
+  if (among(word, {nvidia().print, nvidia().println, nvidia().show}) && vendor.show.empty())
     return std::string(vendor.printf);
   for (const Vendor::Word each :
        {&Vendor::package, &Vendor::launcher, &Vendor::print, &Vendor::println, &Vendor::show,

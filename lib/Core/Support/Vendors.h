@@ -19,7 +19,7 @@ struct Vendor {
   std::string_view launcher, compiler, portableBackEnd;
   /// The function that copies an array to the device in single precision.
   std::string_view narrowing;
-  /// Qualified where the package does not export them.
+  /// The macros that print values. They are qualified where the package does not export them.
   std::string_view print, println, printf, show;
   std::string_view staticShared, dynamicShared;
   /// The block's barrier, and the flags that make it order shared memory and the device's.

@@ -61,7 +61,7 @@ Simulation simulate(Program &program, const SimulatedLaunch &launch, std::span<c
       std::ranges::copy_if(run(space).incidents, std::back_inserter(unordered),
                            [&](const Incident &incident) {
                              return !incident.barrier.empty() &&
-                                    incident.actor.place.space == space && !incident.tolerated();
+                                    incident.actor.place.space == space && !incident.race.sameValue;
                            });
   Simulation simulation = run(Space::Unknown);
   // A race that every barrier leaves is no barrier's fault.

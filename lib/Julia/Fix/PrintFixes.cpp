@@ -61,6 +61,8 @@ Fixes printOnDevice(const Node &call, const Context &context) {
   const std::string_view macro = portable            ? "@print"
                                  : callee == "print" ? vendor.print
                                                      : vendor.println;
+  if (macro.empty())
+    return {};
   const std::string name = portable
                                ? patch.spell(context.program, call, "KernelAbstractions", "@print")
                                : spellFor(patch, context, call, macro);

@@ -65,7 +65,7 @@ end
 macro intrinsic(owner::Any, definition::Expr)
     definition, own = macroexpand(__module__, definition), Core.eval(__module__, owner)
     foreign = copy(definition)
-    pushfirst!(foreign.args[2].args, refusal("foreign_intrinsic", String(head_of(definition)[1].args[1])))
+    pushfirst!(foreign.args[2].args, __source__, refusal("foreign_intrinsic", String(head_of(definition)[1].args[1])))
     return device_only(definition, Expr[overlay(vendor, vendor === own ? definition : foreign) for vendor in VENDORS])
 end
 
@@ -84,7 +84,8 @@ end
 function define_overriding(mod::Module, vendor::Vendor)
     for name in (:device_override, :device_function)
         Core.eval(mod, :(macro $name(definition::Any)
-            return esc(Expr(:macrocall, $(QuoteNode(GlobalRef(KernlensDevice, Symbol("@", name)))), __source__, $vendor, definition))
+            return esc(Expr(:macrocall, $(QuoteNode(GlobalRef(KernlensDevice, Symbol("@", name)))), __source__, $vendor,
+                            definition))
         end))
     end
     return nothing

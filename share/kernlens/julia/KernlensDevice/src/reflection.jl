@@ -71,7 +71,8 @@ end
 
 "Give `mod` `code_NAME` and `@device_code_NAME` for the usual stages and for `machine`, pairs of a name and a stage."
 function define_reflection(mod::Module, vendor::Vendor, machine::Pair{Symbol,Symbol}...)
-    for (name, stage) in (:lowered => :lowered, :typed => :typed, :warntype => :warntype, :llvm => :llvm, machine..., "" => :all)
+    for (name, stage) in (:lowered => :lowered, :typed => :typed, :warntype => :warntype, :llvm => :llvm, machine...,
+                          "" => :all)
         watching = stage === :all ? :device_code : Symbol(:device_code_, name)
         Core.eval(mod, quote
             macro $watching(parts::Any...)
@@ -82,7 +83,8 @@ function define_reflection(mod::Module, vendor::Vendor, machine::Pair{Symbol,Sym
         stage === :all && continue
         showing = Symbol(:code_, name)
         Core.eval(mod, quote
-            $showing(io::IO, f::Any, types::Any; options...) = $code_of($vendor, $(QuoteNode(stage)), io, f, types; options...)
+            $showing(io::IO, f::Any, types::Any; options...) =
+                $code_of($vendor, $(QuoteNode(stage)), io, f, types; options...)
             $showing(f::Any, types::Any; options...) = $showing(stdout, f, types; options...)
         end)
     end

@@ -114,7 +114,10 @@ compile(request::Request) = Base.invokelatest(on_compile, OBSERVER[], request)::
 "Offer a launch, also of an invalid kernel. The observer runs it, and changes its buffers."
 launch(launch::Launch) = Base.invokelatest(on_launch, OBSERVER[], launch)::Outcome
 
-"The code of `f` at `stage`: a list for `:lowered` and `:typed`, and text for `:warntype`, `:llvm`, `:native` and `:sass`."
+"""
+The code of `f` at `stage`: a list for `:lowered` and `:typed`, and text for `:warntype`, `:llvm`, `:native` and
+`:sass`.
+"""
 reflect(stage::Symbol, @nospecialize(f::Any), request::Request) =
     Base.invokelatest(on_reflect, OBSERVER[], stage, f, request)
 

@@ -150,8 +150,10 @@ function launch_code(@nospecialize(vendor::Vendor), syntax::LaunchSyntax)
 end
 
 "Launch a kernel with the sizes that the keywords `threads` and `blocks` of `options` give, and with `more`."
-function launch_sized(compiled::Compiled, arguments::Vector{Any}, options::Options, threads::Symbol, blocks::Symbol; more...)
-    KernlensDevice.launch(compiled.kernel, compiled.f, arguments; threads=KernlensDevice.to_dim3(option(options, threads, 1)),
+function launch_sized(compiled::Compiled, arguments::Vector{Any}, options::Options, threads::Symbol, blocks::Symbol;
+                      more...)
+    KernlensDevice.launch(compiled.kernel, compiled.f, arguments;
+                          threads=KernlensDevice.to_dim3(option(options, threads, 1)),
                           blocks=KernlensDevice.to_dim3(option(options, blocks, 1)),
                           shmem=Int(option(options, :shmem, 0)::Integer)::Int,
                           cooperative=option(options, :cooperative, false)::Bool, more...)

@@ -40,7 +40,8 @@ function (kernel::KA.Kernel{<:VendorBackend})(args::Any...; ndrange::Any=nothing
     f = converted(vendor, kernel.f)
     compiled = KernlensDevice.compile(vendor, f, KernlensDevice.signature_of(arguments);
                                       name=KA.kernel_name(kernel), origin=:kernelabstractions,
-                                      always_inline=hasproperty(kernel.backend, :always_inline) && kernel.backend.always_inline)
+                                      always_inline=hasproperty(kernel.backend, :always_inline) &&
+                                          kernel.backend.always_inline)
     GC.@preserve kernel args launch_groups(compiled, f, arguments, layout)
     return nothing
 end

@@ -2,7 +2,8 @@
 
 "An array in shared memory whose size is a constant: inference must be able to compute `dims`."
 @inline function local_array(vendor::Vendor, ::Type{T}, dims::Any, zeroed::Val=Val(false)) where {T}
-    return KernlensDevice.shared_array(vendor, KernlensDevice.static_shared_pointer(T, Val(prod(dims)), zeroed), (dims...,))
+    return KernlensDevice.shared_array(vendor, KernlensDevice.static_shared_pointer(T, Val(prod(dims)), zeroed),
+                                       (dims...,))
 end
 
 "Whether a `T` is, or has a field that holds, a `Part`."
@@ -40,6 +41,7 @@ function define_package(mod::Module, vendor::Vendor, Device::Type)
 
         default_rng() = $KernlensHost.default_rng($vendor)
         functional(::Symbol...) = true
+        return_type(f::Any, types::Type) = Core.Compiler.return_type(f, types)
         versioninfo(io::IO=stdout) = println(io, $(nameof(mod) |> String), ".jl stand-in, with 1 device")
 
         device(::Union{AbstractArray,$Handle}...) = $Device()

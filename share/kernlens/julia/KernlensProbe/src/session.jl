@@ -96,6 +96,9 @@ Base.@kwdef mutable struct Session <: Hooks.Observer
     inquiry::Any = nothing
 end
 
+# Rewritten code holds the session, and a test that fails prints its code.
+Base.show(io::IO, ::Session) = print(io, "kernlens")
+
 "Whether a name that `mod` lacks is the runtime's omission."
 function lacks(session::Session, mod::Module, name::Symbol)
     return name in session.lacking || lacks(session.runtime, mod, name)

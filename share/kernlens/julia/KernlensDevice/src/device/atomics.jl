@@ -125,6 +125,12 @@ end
     end
 end
 
+"Exchange any value of four or eight bytes."
+@inline function atomic_exchange!(pointer::LLVMPtr{T,A}, value::T) where {T,A}
+    Bits = sizeof(T) == 4 ? UInt32 : UInt64
+    return reinterpret(T, atomic_xchg!(reinterpret(LLVMPtr{Bits,A}, pointer), reinterpret(Bits, value)))
+end
+
 "`order` is LLVM's name for an ordering."
 @generated function atomic_load(pointer::LLVMPtr{T,A}, ::Val{order}) where {T,A,order}
     type = llvm_type(T)

@@ -36,7 +36,8 @@ Base.getindex(aligned::Aligned) = aligned.data
 module CG
 
 using Core: LLVMPtr
-using ..KernlensDevice: Aligned, assert_statically, active_mask, barrier_sync, blockDim, blockIdx, fns, global_rank, gridDim,
+using ..KernlensDevice: Aligned, assert_statically, active_mask, barrier_sync, blockDim, blockIdx, fns, global_rank,
+gridDim,
                         grid_barrier, laneid, lanemask, popc, rank_of, shfl_sync, sync_warp,
                         threadIdx, volume, vote_all_sync, vote_any_sync, vote_ballot_sync
 
@@ -123,7 +124,8 @@ const CopyingGroup = Union{thread_block,coalesced_group}
     return nothing
 end
 
-@inline memcpy_async(group::CopyingGroup, dest::Union{LLVMPtr,Aligned}, source::Union{LLVMPtr,Aligned}, bytes::Integer) =
+@inline memcpy_async(group::CopyingGroup, dest::Union{LLVMPtr,Aligned}, source::Union{LLVMPtr,Aligned},
+                     bytes::Integer) =
     memcpy_async(group, checked_pointer(dest), checked_pointer(source), bytes)
 
 @inline checked_pointer(pointer::LLVMPtr) = pointer

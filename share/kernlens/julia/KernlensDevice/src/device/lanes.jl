@@ -36,7 +36,8 @@ end
 @inline present_lanes() = min(lane_count(), volume(block_size()) % UInt32 - own_warp() * lane_count())
 
 "`value` of the lane `source`, counted from 0."
-@inline lane_value(value::Word, source::UInt32) = reinterpret(typeof(value), lane_word(reinterpret(UInt32, value), source))
+@inline lane_value(value::Word, source::UInt32) =
+    reinterpret(typeof(value), lane_word(reinterpret(UInt32, value), source))
 @inline lane_value(value::Any, source::UInt32) = shfl_recurse(part -> lane_value(part, source), value)
 
 "`value` of the lane at `place` among the `width` that the running one is with; its own if there is none."

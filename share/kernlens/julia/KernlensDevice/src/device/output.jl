@@ -107,14 +107,17 @@ end
 printf_call(format::String, values::Tuple) =
     Expr(:call, printf, Val(Symbol(format)), (Expr(:call, promote_argument, value) for value in values)...)
 
-"Give `mod` the macros `@PREFIXprintf`, `@PREFIXprint`, `@PREFIXprintln` and `@PREFIXshow`, or those of `names`."
-function define_printing(mod::Module, prefix::String, names::Tuple=(:printf, :print, :println, :show))
+"""
+Give `mod` the macros `@PREFIXprintf`, `@PREFIXprint`, `@PREFIXprintln` and `@PREFIXshow`. The first three
+give what C's `printf` does if `counts`, and otherwise `nothing`.
+"""
+function define_printing(mod::Module, prefix::String; counts::Bool=true)
     definitions = (printf=(:(format::String, values::Any...), :($printf_call(format, values))),
                    print=(:((parts::Any...,)), :($print_call(Any[parts...]))),
                    println=(:((parts::Any...,)), :($print_call(Any[parts..., "\n"]))),
                    show=(:((parts::Any...,)), :($show_call(parts))))
-    for name in names
-        parameters, code = definitions[name]
+    for (name, (parameters, call)) in pairs(definitions)
+        code = counts || name === :show ? call : :(Expr(:block, $call, :nothing))
         Core.eval(mod, Expr(:macro, Expr(:call, Symbol(prefix, name), parameters.args...), Expr(:block, :(esc($code)))))
     end
     return nothing

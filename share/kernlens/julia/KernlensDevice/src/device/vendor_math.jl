@@ -55,5 +55,6 @@ end
 # Views and reshapes divide by multiplying.
 let product = isdefined(Base, :mul_hi) ? GlobalRef(Base, :mul_hi) : GlobalRef(Base.MultiplicativeInverses, :_mul_high)
     isdefined(product.mod, product.name) &&
-        @eval @device_override (APPLE, INTEL) @inline $product(a::T, b::T) where {T<:Union{Int64,UInt64}} = high_product(a, b)
+        @eval @device_override (APPLE, INTEL) @inline $product(a::T, b::T) where {T<:Union{Int64,UInt64}} =
+            high_product(a, b)
 end

@@ -17,7 +17,8 @@ abstract type GpuArray{T,N,M} <: AbstractGPUArray{T,N} end
 abstract type GpuArrayStyle{N,M} <: AbstractGPUArrayStyle{N} end
 
 "The vendor of an array, a wrapper or a style, or of its type."
-vendor_of(x::Union{AbstractArray,GpuArrayStyle}) = vendor_of(x isa AbstractArray ? Adapt.unwrap_type(typeof(x)) : typeof(x))
+vendor_of(x::Union{AbstractArray,GpuArrayStyle}) =
+    vendor_of(x isa AbstractArray ? Adapt.unwrap_type(typeof(x)) : typeof(x))
 
 "A vendor's types without their parameters."
 function array_type end

@@ -47,6 +47,7 @@ function define_drawing(mod::Module, vendor::Vendor, draw::Symbol, draw!::Functi
         $seeded(rng::$RNG, ::Type{T}, rows::Integer, rest::Integer...; options...) where {T} =
             $seeded(rng, T, Dims((rows, rest...)); options...)
         $seeded(rng::$RNG, dims::Dims; options...) = $seeded(rng, $Default, dims; options...)
-        $seeded(rng::$RNG, rows::Integer, rest::Integer...; options...) = $seeded(rng, $Default, rows, rest...; options...)
+        $seeded(rng::$RNG, rows::Integer, rest::Integer...; options...) =
+            $seeded(rng, $Default, rows, rest...; options...)
     end)
 end

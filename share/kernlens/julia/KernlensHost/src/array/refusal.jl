@@ -3,7 +3,8 @@
 "The largest refused operation that is computed anyway, with a dynamic call for each element."
 const RECOVERY_LIMIT = 1 << 20
 
-report_refusal(@nospecialize(vendor::Vendor), origin::Symbol, @nospecialize(signature::Type), @nospecialize(result::Type)) =
+report_refusal(@nospecialize(vendor::Vendor), origin::Symbol, @nospecialize(signature::Type),
+               @nospecialize(result::Type)) =
     KernlensHooks.refused(origin, signature, result, KernlensDevice.table_of(vendor), nameof(vendor))
 
 """

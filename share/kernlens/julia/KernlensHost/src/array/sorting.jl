@@ -56,7 +56,10 @@ function sort_kernel!(data::Any, scratch::Any, order::Any, lines::Lines)
     return nothing
 end
 
-"Sort `data` by its own values or, given `keys`, by the keys that its elements index. The choice of `alg` makes no difference."
+"""
+Sort `data` by its own values or, given `keys`, by the keys that its elements index. The choice of `alg` makes no
+difference.
+"""
 function sort_lines!(data::AnyGpuArray, keys::Union{AnyGpuArray,Nothing}; by::Any=identity,
                      lt::Any=isless, rev::Bool=false, dims::Integer=1,
                      alg::Any=nothing)

@@ -13,7 +13,8 @@ wait_event(::Backend, ::Any) = nothing
 end
 
 "Call `f` for each of `indices`, or of the indices of the arrays, with one work item for each."
-function foreach_index(f::Any, backend::Backend, indices::Union{AbstractUnitRange,CartesianIndices}; workgroupsize::Any=nothing)
+function foreach_index(f::Any, backend::Backend, indices::Union{AbstractUnitRange,CartesianIndices};
+                       workgroupsize::Any=nothing)
     @nospecialize
     isempty(indices) && return nothing
     indices isa CartesianIndices{0} && return foreach_index(_::Int -> f(CartesianIndex()), backend, 1:1)
@@ -26,7 +27,10 @@ function foreach_index(f::Any, arrays::AbstractArray...; workgroupsize::Any=noth
     return foreach_index(f, get_backend(arrays[1]), eachindex(arrays...); workgroupsize)
 end
 
-"`@spawn [threadpool] backend [device=id] code`. Every launch here has ended when it returns, so nothing needs ordering."
+"""
+`@spawn [threadpool] backend [device=id] code`. Every launch here has ended when it returns, so nothing needs
+ordering.
+"""
 macro spawn(parts::Any...)
     names_device(part::Any) = isexpr(part, :(=), 2) && part.args[1] === :device
     leading = filter(!names_device, parts[1:end-1])

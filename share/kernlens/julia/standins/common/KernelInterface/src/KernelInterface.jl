@@ -5,8 +5,10 @@ using KernlensDevice: KernlensDevice as Device
 using KernlensHooks: KernlensHooks, Unsupported
 using KernlensHost: KernlensHost as Host
 using KernlensPortable: DEFAULT_WORKGROUP, VendorBackend, local_array
-import KernelAbstractions: Backend, allocate, copyto!, device, device!, functional, get_backend, ndevices, ones, pagelock!,
-                           priority!, supports_atomics, supports_float64, supports_unified, synchronize, unsafe_free!, zeros
+import KernelAbstractions: Backend, allocate, copyto!, device, device!, functional, get_backend, ndevices, ones,
+pagelock!,
+                           priority!, supports_atomics, supports_float64, supports_unified, synchronize, unsafe_free!,
+                           zeros
 
 for (name, query) in (:get_local_id => Device.thread_position, :get_group_id => Device.block_position,
                       :get_local_size => Device.block_size, :get_num_groups => Device.grid_size)
@@ -16,8 +18,10 @@ end
 @inline get_global_id(::Type{T}=Int) where {T} = Device.global_position(T)
 @inline get_global_size(::Type{T}=Int) where {T} = Device.global_size(T)
 
-for (name, (query, origin)) in (:get_sub_group_size => (Device.present_lanes, 0), :get_max_sub_group_size => (Device.lane_count, 0),
-                                :get_num_sub_groups => (Device.warp_count, 0), :get_sub_group_id => (Device.own_warp, 1),
+for (name, (query, origin)) in (:get_sub_group_size => (Device.present_lanes, 0),
+                                :get_max_sub_group_size => (Device.lane_count, 0),
+                                :get_num_sub_groups => (Device.warp_count, 0),
+                                :get_sub_group_id => (Device.own_warp, 1),
                                 :get_sub_group_local_id => (Device.own_lane, 1))
     @eval @inline $name(::Type{T}=Int) where {T} = ($query() + $origin) % T
 end
@@ -41,10 +45,12 @@ struct Kernel{B<:VendorBackend}
 end
 
 max_work_group_size(::Backend) = Device.MAX_THREADS_PER_BLOCK
-kernel_max_work_group_size(kernel::Kernel; max_work_items::Int=typemax(Int)) = min(max_work_group_size(kernel.backend), max_work_items)
+kernel_max_work_group_size(kernel::Kernel; max_work_items::Int=typemax(Int)) =
+    min(max_work_group_size(kernel.backend), max_work_items)
 sub_group_size(backend::VendorBackend) = Host.vendor_of(backend) === Device.AMD ? 64 : 32
 
-vendor_of(backend::Backend) = backend isa VendorBackend ? Host.vendor_of(backend) : throw(Unsupported("KernelInterface on `CPU()`"))
+vendor_of(backend::Backend) =
+    backend isa VendorBackend ? Host.vendor_of(backend) : throw(Unsupported("KernelInterface on `CPU()`"))
 argconvert(backend::Backend, x::Any) = Host.converted(vendor_of(backend), x)
 kernel_function(backend::Backend, f::Any, types::Type=Tuple{}; options...) =
     Kernel(backend, Host.compile_function(vendor_of(backend), f, types; options...))
@@ -62,7 +68,8 @@ function (kernel::Kernel)(arguments::Any...; numgroups::Any=(), workgroupsize::A
 end
 
 compile_call(backend::Backend, f::Any, arguments::Tuple; options...) =
-    kernel_function(backend, argconvert(backend, f), Device.signature_of(Host.all_converted(vendor_of(backend), Any[arguments...]));
+    kernel_function(backend, argconvert(backend, f),
+                    Device.signature_of(Host.all_converted(vendor_of(backend), Any[arguments...]));
                     options...)
 
 "`@launch backend [numgroups=] [workgroupsize=] [ndrange=] [launch=true] f(args...)`"
@@ -70,7 +77,8 @@ macro launch(backend::Any, parts::Any...)
     syntax, kernel, arguments = Host.LaunchSyntax(parts), gensym(:kernel), gensym(:arguments)
     launch = Host.take_switch!(syntax, :launch, true)
     options(for_launch::Bool) = (Expr(:kw, name, value) for (name, value) in syntax.keywords
-                                 if (name in (:numgroups, :workgroupsize, :ndrange, :max_work_group_size)) == for_launch)
+                                 if (name in (:numgroups, :workgroupsize, :ndrange,
+                                              :max_work_group_size)) == for_launch)
     return esc(:(let $arguments = ($(syntax.call[2:end]...),),
                      $kernel = $compile_call($backend, $(syntax.call[1]), $arguments; $(options(false)...))
         $launch && $kernel($arguments...; $(options(true)...))

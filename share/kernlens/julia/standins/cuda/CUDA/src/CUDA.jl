@@ -26,7 +26,7 @@ const PUBLIC_FAMILY = r"""^(?:
 
 const HIDES_INTERNALS = CUDACore.behaves_as(v"6")
 
-const UNLISTED = HIDES_INTERNALS ? PUBLIC_FAMILY : CUDACore.UNLISTED
+const UNLISTED = HIDES_INTERNALS ? PUBLIC_FAMILY : CUDACore.DRIVER_NAME
 
 for name in names(CUDACore; all=true, imported=true)
     exported = Base.isexported(CUDACore, name) && (name !== :CUDACore || CUDACore.has_names_of(v"6"))

@@ -11,7 +11,8 @@ struct HostMemory <: AbstractMemory end
 
 const default_memory = DeviceMemory
 
-for name in KernlensHost.define_arrays(CUDACore, NVIDIA, :Cu; adaptor=:KernelAdaptor, private=DeviceMemory, shared=UnifiedMemory)
+for name in KernlensHost.define_arrays(CUDACore, NVIDIA, :Cu; adaptor=:KernelAdaptor, private=DeviceMemory,
+                                       shared=UnifiedMemory)
     @eval export $name
 end
 

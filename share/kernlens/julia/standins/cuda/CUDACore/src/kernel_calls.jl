@@ -25,7 +25,8 @@ if has_names_of(v"6.1")
     function KernelCall(f::Any, arguments::Any...; backend::Any=LLVMBackend())
         @nospecialize
         chosen = backend isa AbstractBackend ? backend : backend.DefaultBackend()
-        return kernel_call(chosen, kernel_convert(chosen, f), map(Base.Fix1(kernel_convert, chosen), arguments), (; f, arguments))
+        return kernel_call(chosen, kernel_convert(chosen, f), map(Base.Fix1(kernel_convert, chosen), arguments),
+                           (; f, arguments))
     end
 
     "`call` with `value` as its argument number `index`."
@@ -46,7 +47,8 @@ function backend_launch_code(backend::Any, syntax::KernlensHost.LaunchSyntax)
     launch, call, kernel = KernlensHost.take_switch!(syntax, :launch, true), gensym(:call), gensym(:kernel)
     options(for_launch::Bool) =
         (Expr(:kw, name, value) for (name, value) in syntax.keywords if (name in LAUNCH_OPTIONS) == for_launch)
-    return :(let $call = $KernelCall($(syntax.call...); backend=$backend), $kernel = $kernel_compile($call; $(options(false)...))
+    return :(let $call = $KernelCall($(syntax.call...); backend=$backend),
+             $kernel = $kernel_compile($call; $(options(false)...))
         $launch && $kernel_launch($kernel, $call; $(options(true)...))
         $kernel
     end)

@@ -62,4 +62,5 @@ const DRIVER_NAME = r"""^(?:
 abstract type cudaDataType <: KernlensHooks.LackingType end
 const cudaDataType_t = cudaDataType
 
-stand_in_for_names(CUDACore, DRIVER_NAME, EXPORTED_NAMES, QUALIFIED_NAMES)
+# Any name after `CUDACore.` may be one of its internals.
+stand_in_for_names(CUDACore, r"", EXPORTED_NAMES, QUALIFIED_NAMES)

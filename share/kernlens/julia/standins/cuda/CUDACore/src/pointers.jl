@@ -57,7 +57,8 @@ function Base.pointer(a::CuArray{T}, i::Integer=1; type::Type=DeviceMemory) wher
     return start + (i - 1) * Base.elsize(a)
 end
 
-function Base.unsafe_wrap(A::Type{<:CuArray}, p::CuPtr{T}, dims::Union{Integer,KernlensHost.Extents}; options...) where {T}
+function Base.unsafe_wrap(A::Type{<:CuArray}, p::CuPtr{T}, dims::Union{Integer,KernlensHost.Extents};
+                          options...) where {T}
     memory = KernlensDevice.buffer_at(UInt(p))
     memory === nothing && throw(ArgumentError("the pointer is not in a live device allocation"))
     return KernlensHost.wrapped(A, kind_at(UInt(p)), T, memory, UInt(p), dims)

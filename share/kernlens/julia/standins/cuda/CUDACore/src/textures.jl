@@ -20,7 +20,8 @@ struct CuTextureArray{T,N}
     CuTextureArray{T,N}(::UndefInitializer, dims::Dims{N}) where {T,N} = new(CuArray{T,N}(undef, dims))
 end
 
-CuTextureArray{T,N}(source::AbstractArray{<:Any,N}) where {T,N} = copyto!(CuTextureArray{T,N}(undef, size(source)), source)
+CuTextureArray{T,N}(source::AbstractArray{<:Any,N}) where {T,N} =
+    copyto!(CuTextureArray{T,N}(undef, size(source)), source)
 CuTextureArray(source::AbstractArray{T,N}) where {T,N} = CuTextureArray{T,N}(source)
 (::Type{<:CuTextureArray})(array::CuTextureArray) = array
 
@@ -55,7 +56,8 @@ end
 
 Base.parent(texture::CuTexture) = texture.parent
 Base.size(texture::CuTexture) = size(texture.parent)
-Base.show(io::IO, texture::CuTexture{T}) where {T} = print(io, Base.dims2string(size(texture)), " CuTexture with eltype ", T)
+Base.show(io::IO, texture::CuTexture{T}) where {T} =
+    print(io, Base.dims2string(size(texture)), " CuTexture with eltype ", T)
 Base.show(io::IO, ::MIME"text/plain", texture::CuTexture) = show(io, texture)
 unsafe_destroy!(::Union{CuTexture,CuTextureArray}) = nothing
 
@@ -98,14 +100,16 @@ end
 @inline channels(texel::Any) = texel isa Tuple ? texel : (texel,)
 @inline as_channel(::Type{T}, value::Real) where {T} = T <: Integer ? unsafe_trunc(T, value) : convert(T, value)
 
-@inline function Base.getindex(texture::CuDeviceTexture{T,N,<:Any,normalized,I}, position::Vararg{Real,N}) where {T,N,normalized,I}
+@inline function Base.getindex(texture::CuDeviceTexture{T,N,<:Any,normalized,I},
+                               position::Vararg{Real,N}) where {T,N,normalized,I}
     check_source(texture)
     supports = map(position, texture.dims) do x::Real, extent::Int
         support(I, normalized ? Float32(x) * extent : Float32(x) - 0.5f0)
     end
     total = ntuple(Returns(0f0), Val(T <: Tuple ? fieldcount(T) : 1))
     for step in CartesianIndices(map(length ∘ last, supports))
-        index = ntuple(d::Int -> texel_index(supports[d][1] + step[d] - 1, texture.dims[d], texture.modes[d], normalized), Val(N))
+        index = ntuple(d::Int -> texel_index(supports[d][1] + step[d] - 1, texture.dims[d], texture.modes[d],
+                                             normalized), Val(N))
         any(iszero, index) && continue
         texel = @inbounds texture.texels[index...]
         I === NearestNeighbour && return length(channels(texel)) == 1 ? texel[1] : texel

@@ -23,7 +23,8 @@ end
 function run_all()
     for T in (Float32, Float64, Int32, Int64), dims in ((2,), (2, 2))
         a = CuArray(ones(T, dims))
-        Array(CUDACore.zeros(T, dims...)), cudaconvert(similar(a)), CUDACore.KernlensHost.device_form(CUDACore.NVIDIA, a, a)
+        Array(CUDACore.zeros(T, dims...)), cudaconvert(similar(a)),
+        CUDACore.KernlensHost.device_form(CUDACore.NVIDIA, a, a)
     end
     a, c, m = cu([1.0, 2.0]), CUDACore.zeros(2), CUDACore.ones(2, 2)
     @cuda threads = 2 blocks = 1 add!(c, a)

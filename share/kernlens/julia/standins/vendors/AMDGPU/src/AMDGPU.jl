@@ -22,6 +22,7 @@ include("device/positions.jl")
 include("device/memory.jl")
 include("device/wavefronts.jl")
 include("device/output.jl")
+include("device/hostcalls.jl")
 include("device/math.jl")
 
 end
@@ -33,12 +34,13 @@ for name in Symbol.(split("""
     @eval export $name
 end
 
-import .Device: AS, blockDim, blockIdx, malloc, threadIdx
+import .Device: AS, HostCall, HostCallHolder, blockDim, blockIdx, hostcall!, malloc, threadIdx
 
 include("host.jl")
 include("missing_names.jl")
 
-const EXTENSIONS = Dict{Base.PkgId,Expr}(KernlensPortable.SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(AMD))
+const EXTENSIONS =
+    Dict{Base.PkgId,Expr}(KernlensPortable.SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(AMD))
 
 __init__() = KernlensPortable.extend(AMDGPU, EXTENSIONS)
 

@@ -2,9 +2,12 @@
 
 export @roc, ROCBackend, has_rocm_gpu, roc, rocconvert
 
-for name in KernlensHost.define_arrays(AMDGPU, AMD, :ROC; adaptor=:Adaptor, private=Mem.HIPBuffer, shared=Mem.HostBuffer)
+for name in KernlensHost.define_arrays(AMDGPU, AMD, :ROC; adaptor=:Adaptor, private=Mem.HIPBuffer,
+                                       shared=Mem.HostBuffer)
     @eval export $name
 end
+
+Adapt.adapt_storage(::Adaptor, holder::HostCallHolder) = holder.hc
 
 rocconvert(x::Any) = KernlensHost.converted(AMD, x)
 roc(x::Any) = adapt(KernlensHost.SinglePrecision{ROCArray,Mem.HIPBuffer}(), x)
@@ -41,7 +44,8 @@ macro roc(parts::Any...)
 end
 
 launch_configuration(::HIPKernel; shmem::Integer=0, max_block_size::Integer=0) =
-    (gridsize=Cint(220), groupsize=Cint(max_block_size > 0 ? min(max_block_size, Device._max_group_size) : Device._max_group_size))
+    (gridsize=Cint(220), groupsize=Cint(max_block_size > 0 ? min(max_block_size,
+                                                                 Device._max_group_size) : Device._max_group_size))
 
 KernlensDevice.define_reflection(AMDGPU, AMD, :gcn => :native, :native => :native)
 

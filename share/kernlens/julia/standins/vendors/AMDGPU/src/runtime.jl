@@ -6,6 +6,10 @@ module HIP
 
 using KernlensPortable: Handle
 
+struct HIPError <: Exception
+    code::UInt32
+end
+
 struct HIPContext <: Handle end
 struct HIPDevice <: Handle end
 struct HIPEvent <: Handle end

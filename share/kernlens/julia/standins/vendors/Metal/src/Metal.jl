@@ -5,6 +5,7 @@ using KernlensDevice: @intrinsic, APPLE, KernlensDevice, KernlensDevice as Devic
 using KernlensHooks: KernlensHooks
 using KernlensHost: KernlensHost, Options
 using KernlensPortable: Handle, KernlensPortable
+import Random
 
 "The few of Apple's objects that scripts meet."
 module MTL
@@ -33,10 +34,14 @@ include("device/matrices.jl")
 include("device/math.jl")
 include("arrays.jl")
 include("kernels.jl")
+include("system.jl")
 include("missing_names.jl")
 
-const EXTENSIONS = Dict{Base.PkgId,Expr}(
-    KernlensPortable.SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(APPLE, (:erf, :erfc, :erfinv, :erfcinv)))
+const EXTENSIONS = Dict{Base.PkgId,Expr}(KernlensPortable.SPECIAL_FUNCTIONS => quote
+    $(KernlensDevice.special_function_overrides(APPLE, (:erf, :erfc, :erfinv)))
+    $KernlensDevice.@device_override $APPLE Package.erf(x::Float16) = Float16(Package.erf(Float32(x)))
+    $KernlensDevice.@device_override $APPLE Package.erfc(x::Float16) = Float16(Package.erfc(Float32(x)))
+end)
 
 __init__() = KernlensPortable.extend(Metal, EXTENSIONS)
 

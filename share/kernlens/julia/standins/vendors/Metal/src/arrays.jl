@@ -15,6 +15,13 @@ KernlensHost.can_hold(::typeof(APPLE), @nospecialize(T::Type)) =
 
 mtlconvert(x::Any, ::Nothing=nothing) = KernlensHost.converted(APPLE, x)
 
+# A buffer in shared storage lies in the host's memory too.
+Base.unsafe_wrap(::Type{<:Array}, start::LLVMPtr{T,AS.Device}, dims::Union{Integer,Dims}; own::Bool=false) where {T} =
+    unsafe_wrap(Array, reinterpret(Ptr{T}, start), dims)
+
+# Rules for Adapt tell by it whether a launch is being encoded.
+Base.getproperty(to::Adaptor, name::Symbol) = name === :cce ? nothing : getfield(to, name)
+
 storagemode(a::Union{MtlArray,Type{<:MtlArray}}) = KernlensHost.memory_type(a)
 is_private(a::MtlArray) = storagemode(a) === PrivateStorage
 is_shared(a::MtlArray) = storagemode(a) === SharedStorage
@@ -22,7 +29,8 @@ is_managed(::MtlArray) = false
 
 Base.similar(a::MtlArray{T}; storage::Type=storagemode(a)) where {T} = similar(a, size(a); storage)
 Base.similar(a::MtlArray{T}, dims::Dims; storage::Type=storagemode(a)) where {T} = similar(a, T, dims; storage)
-Base.similar(a::MtlArray, ::Type{T}, dims::Dims{N}; storage::Type=storagemode(a)) where {T,N} = MtlArray{T,N,storage}(undef, dims)
+Base.similar(a::MtlArray, ::Type{T}, dims::Dims{N}; storage::Type=storagemode(a)) where {T,N} =
+    MtlArray{T,N,storage}(undef, dims)
 
 "The adaptor behind `mtl`, which also narrows numbers, and those in the elements of an array."
 struct Narrowing{Storage} end

@@ -2,7 +2,8 @@
 
 export @metal, MTL, MetalBackend, current_device, device, device!, device_synchronize, global_queue, synchronize
 
-KernlensHost.compiler_options(::typeof(APPLE)) = (:kernel, :name, :always_inline, :debug_level, :opt_level, :macos, :air, :metal)
+KernlensHost.compiler_options(::typeof(APPLE)) =
+    (:kernel, :name, :always_inline, :debug_level, :opt_level, :macos, :air, :metal)
 KernlensHost.launch_options(::typeof(APPLE)) = (:groups, :threads, :queue, :submit)
 
 Base.@kwdef struct HostKernel <: KernlensHost.KernelObject

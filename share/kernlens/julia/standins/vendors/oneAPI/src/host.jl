@@ -1,12 +1,15 @@
 # `oneArray`, `@oneapi`, and the back end of KernelAbstractions.
 
 export @oneapi, context, context!, device, device!, driver, driver!, global_queue, global_stream, is_device, is_host
-export is_shared, kernel_convert, oneAPIBackend, oneArray, oneL0, oneMatrix, oneVecOrMat, oneVector, synchronize, zefunction
+export is_shared, kernel_convert, oneAPIBackend, oneArray, oneL0, oneMatrix, oneVecOrMat, oneVector, synchronize,
+zefunction
 
-KernlensHost.define_arrays(oneAPI, INTEL, :one; adaptor=:KernelAdaptor, private=oneL0.DeviceBuffer, shared=oneL0.SharedBuffer)
+KernlensHost.define_arrays(oneAPI, INTEL, :one; adaptor=:KernelAdaptor, private=oneL0.DeviceBuffer,
+                           shared=oneL0.SharedBuffer)
 
 # oneAPI.jl puts its prefix first.
-for (kind, ours) in (:Dense => :Dense, :Strided => :Strided, :Wrapped => :Any), shape in (:Array, :Vector, :Matrix, :VecOrMat)
+for (kind, ours) in (:Dense => :Dense, :Strided => :Strided, :Wrapped => :Any),
+    shape in (:Array, :Vector, :Matrix, :VecOrMat)
     @eval const $(Symbol(:one, kind, shape)) = $(Symbol(ours, :one, shape))
     @eval export $(Symbol(:one, kind, shape))
 end
@@ -19,6 +22,8 @@ buftype(a::Union{oneArray,Type{<:oneArray}}) = KernlensHost.memory_type(a)
 is_device(a::oneArray) = buftype(a) === oneL0.DeviceBuffer
 is_shared(a::oneArray) = buftype(a) === oneL0.SharedBuffer
 is_host(a::oneArray) = buftype(a) === oneL0.HostBuffer
+
+is_integrated(::ZeDevice=device()) = false
 
 context(::oneArray...) = ZeContext()
 context!(chosen::ZeContext) = chosen

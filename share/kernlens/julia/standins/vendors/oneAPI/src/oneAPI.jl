@@ -35,7 +35,8 @@ include("host.jl")
 include("missing_names.jl")
 
 const EXTENSIONS = Dict{Base.PkgId,Expr}(
-    KernlensPortable.SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(INTEL, (:erf, :erfc, :gamma, :loggamma)))
+    KernlensPortable.SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(INTEL,
+                                                                                    (:erf, :erfc, :gamma, :loggamma)))
 
 __init__() = KernlensPortable.extend(oneAPI, EXTENSIONS)
 

@@ -25,7 +25,8 @@ export @asmcall, assume, trap
             "\"$(llvm_escaped(String(code)))\", \"$(llvm_escaped(String(constraints)))\"($(join(operands, ", ")))\n"
     outer = is_several && !allequal(fieldtypes(Result)) ? "{ $(join(map(llvm_type, fieldtypes(Result)), ", ")) }" :
             llvm_type(Result)
-    body *= Result === Nothing ? "ret void" : is_several ? repacked(returned, outer, map(llvm_type, fieldtypes(Result))) :
+    body *= Result === Nothing ? "ret void" :
+        is_several ? repacked(returned, outer, map(llvm_type, fieldtypes(Result))) :
             Result === Bool ? "%byte = zext i1 %result to i8\nret i8 %byte" : "ret $outer %result"
     arguments = (:(convert($T, values[$index])) => T for (index, T) in enumerate(types))
     return :(@inline; $(llvm_call(body, Result, arguments...; returned=outer)))

@@ -6,8 +6,10 @@ struct CuDeviceStream
     handle::Ptr{Cvoid}
 end
 
-@inline CuDeviceStream(flags::Integer=1) = CuDeviceStream(Ptr{Cvoid}(device_runtime(Val(:cudaStreamCreateWithFlags), flags % UInt)))
-@inline unsafe_destroy!(stream::CuDeviceStream) = (device_runtime(Val(:cudaStreamDestroy), UInt(stream.handle)); nothing)
+@inline CuDeviceStream(flags::Integer=1) =
+    CuDeviceStream(Ptr{Cvoid}(device_runtime(Val(:cudaStreamCreateWithFlags), flags % UInt)))
+@inline unsafe_destroy!(stream::CuDeviceStream) =
+    (device_runtime(Val(:cudaStreamDestroy), UInt(stream.handle)); nothing)
 
 "Stands for a call of NVIDIA's library for kernels, whose result decides nothing in a verdict."
 @device_function @inline device_runtime(name::Val, operand::UInt)::UInt = emit_runtime_call(name, operand)

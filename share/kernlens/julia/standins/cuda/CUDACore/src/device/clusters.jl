@@ -4,7 +4,8 @@
 hopper_instruction(code::String, constraints::String="~{memory}", Result::Type=Nothing) =
     :(KernlensDevice.require_capability(Val(90)); @asmcall($code, $constraints, true, $Result, Tuple{}))
 
-cluster_register(name::String, origin::Int) = :($(hopper_instruction("mov.u32 \$0, %$name;", "=r", Int32)) + $(Int32(origin)))
+cluster_register(name::String, origin::Int) =
+    :($(hopper_instruction("mov.u32 \$0, %$name;", "=r", Int32)) + $(Int32(origin)))
 
 if has_names_of(v"6")
     export CuDistributedSharedArray

@@ -57,7 +57,8 @@ checked_shape(shape::Dims{3}) = shape in SHAPES ? shape : error("WMMA has no sha
 @inline registers(values::NTuple{N,AbstractFloat}) where {N} =
     ntuple(i::Int -> UInt32(reinterpret(UInt16, values[2i])) << 16 | reinterpret(UInt16, values[2i-1]), Val(N ÷ 2))
 
-@inline fragment(::Type{<:Config{M,N,K}}, ::Type{Layout}, ::Type{Use}, values::NTuple{Count,T}) where {M,N,K,Layout,Use,Count,T} =
+@inline fragment(::Type{<:Config{M,N,K}}, ::Type{Layout}, ::Type{Use},
+                 values::NTuple{Count,T}) where {M,N,K,Layout,Use,Count,T} =
     Fragment{M,N,K,Count,T,Layout,Use}(values)
 
 for (matrix, Use) in (:a => MatrixA, :b => MatrixB, :c => Accumulator)
@@ -65,7 +66,8 @@ for (matrix, Use) in (:a => MatrixA, :b => MatrixB, :c => Accumulator)
                                                         config::Type{Config{M,N,K,D}}) where {T,A,Layout,M,N,K,D}
         matrix = $(QuoteNode(matrix))
         load = Load{matrix,layout_name(Layout),checked_shape((M, N, K)),A,element_name(matrix, T)}()
-        return :(fragment(config, $(matrix === :c ? Unspecified : Layout), $($Use), elements(T, $load(pointer, stride))))
+        return :(fragment(config, $(matrix === :c ? Unspecified : Layout), $($Use),
+                          elements(T, $load(pointer, stride))))
     end
 end
 
@@ -74,7 +76,8 @@ end
                         config::Type{Config{M,N,K,D}}) where {M,N,K,T,LayoutA,LayoutB,C,D}
     product = Product{layout_name(LayoutA),layout_name(LayoutB),(M, N, K),element_name(:a, T),element_name(:d, D),
                       element_name(:c, C)}()
-    return :(fragment(config, Unspecified, Accumulator, elements(D, $product(registers(a.x), registers(b.x), registers(c.x)))))
+    return :(fragment(config, Unspecified, Accumulator,
+                      elements(D, $product(registers(a.x), registers(b.x), registers(c.x)))))
 end
 
 @generated function store_d(pointer::LLVMPtr{T,A}, d::Fragment{M,N,K,<:Any,T,Unspecified,Accumulator}, stride::Number,

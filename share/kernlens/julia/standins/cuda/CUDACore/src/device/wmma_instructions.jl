@@ -30,7 +30,8 @@ function instruction(name::String, element::Symbol, Result::Type, arguments::Pai
     callee = "$inner @llvm.nvvm.wmma.$name"
     call = "call $callee($(join(("$type %a$index" for (index, type) in enumerate(types)), ", ")))\n"
     outer = llvm_type(Result)
-    body = Result === Nothing ? call * "ret void" : "%result = " * call * (length(parts) > 1 ? repacked(inner, outer, parts) :
+    body = Result === Nothing ? call * "ret void" :
+        "%result = " * call * (length(parts) > 1 ? repacked(inner, outer, parts) :
            "%whole = insertvalue $outer undef, $inner %result, 0\nret $outer %whole")
     return quote
         @inline
@@ -39,18 +40,22 @@ function instruction(name::String, element::Symbol, Result::Type, arguments::Pai
     end
 end
 
-@generated emit(::Load{matrix,layout,shape,A,element}, pointer::LLVMPtr{<:Any,A}, stride::Number) where {matrix,layout,shape,A,element} =
+@generated emit(::Load{matrix,layout,shape,A,element}, pointer::LLVMPtr{<:Any,A},
+                stride::Number) where {matrix,layout,shape,A,element} =
     instruction("$(shape_name(shape)).load.$matrix.$layout.stride.$element.p$(A)i8", element,
                 share_of(matrix, shape, element), :pointer => pointer, :(Int32(stride)) => Int32)
 
-@generated emit(::Store{layout,shape,A,element}, pointer::LLVMPtr{<:Any,A}, values::Tuple, stride::Number) where {layout,shape,A,element} =
+@generated emit(::Store{layout,shape,A,element}, pointer::LLVMPtr{<:Any,A}, values::Tuple,
+                stride::Number) where {layout,shape,A,element} =
     instruction("$(shape_name(shape)).store.d.$layout.stride.$element.p$(A)i8", element, Nothing, :pointer => pointer,
-                :(convert($(share_of(:d, shape, element)), values)) => share_of(:d, shape, element), :(Int32(stride)) => Int32)
+                :(convert($(share_of(:d, shape, element)), values)) => share_of(:d, shape, element),
+                :(Int32(stride)) => Int32)
 
 @generated function emit(::Product{layout_a,layout_b,shape,input,result,addend}, a::Tuple, b::Tuple,
                          c::Tuple) where {layout_a,layout_b,shape,input,result,addend}
     shares = (:a => share_of(:a, shape, input), :b => share_of(:b, shape, input), :c => share_of(:c, shape, addend))
-    return instruction("$(shape_name(shape)).mma.$layout_a.$layout_b.$(input === :f16 ? "$result.$addend" : input)", input,
+    return instruction("$(shape_name(shape)).mma.$layout_a.$layout_b.$(input === :f16 ? "$result.$addend" : input)",
+                       input,
                        share_of(:d, shape, result), (:(convert($T, $value)) => T for (value, T) in shares)...)
 end
 
@@ -75,7 +80,8 @@ for shape in SHAPES, layout in (:col, :row)
     end
     for other in (:col, :row)
         for result in (:f16, :f32), addend in (:f16, :f32)
-            name_instruction(Product{layout,other,shape,:f16,result,addend}(), :mma, layout, other, shape_name(shape), result, addend)
+            name_instruction(Product{layout,other,shape,:f16,result,addend}(), :mma, layout, other, shape_name(shape),
+                             result, addend)
         end
         for (input, sum) in (:bf16 => :f32, :s8 => :s32, :u8 => :s32)
             name_instruction(Product{layout,other,shape,input,sum,sum}(), :mma, layout, other, shape_name(shape), input)

@@ -2,7 +2,8 @@
 
 has_names_of(v"6") && KernlensHooks.define_lacking(CUDACore, "HandleCache DEVICE_CPU DEVICE_INVALID"; exported=true)
 has_names_of(v"6") && KernlensHooks.define_lacking(CUDACore, """
-    RECLAIM_DROP RECLAIM_GC RECLAIM_PURGE RECLAIM_SYNC decode device_pointer encode host_pointer supports_hmm with_managed""")
+    RECLAIM_DROP RECLAIM_GC RECLAIM_PURGE RECLAIM_SYNC decode device_pointer encode host_pointer supports_hmm
+    with_managed""")
 
 if has_names_of(v"6")
     const cuBLAS, cuFFT, cuRAND, cuSOLVER, cuSPARSE, CUDATools = CUBLAS, CUFFT, CURAND, CUSOLVER, CUSPARSE, CUDACore

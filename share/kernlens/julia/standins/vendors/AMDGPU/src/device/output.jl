@@ -1,6 +1,19 @@
 # Printing from a kernel. The host formats the values there, so their widths need not match the format.
 
-Common.define_printing(Device, "roc", (:print, :println))
+"The code that prints `parts`, which AMDGPU.jl wants to be literal text."
+function literal_print(parts::Any...)
+    all(part::Any -> part isa Union{String,Char}, parts) ||
+        error("`@rocprint` and `@rocprintln` print only literal text; print values with `@rocprintf`")
+    return :($(Common.print_call(Any[join(parts)])); nothing)
+end
+
+macro rocprint(parts::Any...)
+    return literal_print(parts...)
+end
+
+macro rocprintln(parts::Any...)
+    return literal_print(parts..., "\n")
+end
 
 @inline print_formatted(format::Val, value::Real) = Common.printf(format, Float64(value))
 

@@ -8,7 +8,8 @@ for (names, value) in (((:workitemIdx, :threadIdx), :(Common.thread_position()))
                        ((:gridGroupDim,), :(Common.grid_size())), ((:gridItemDim,), :(Common.global_size(UInt32)))),
     name in names
 
-    @eval @intrinsic AMD @inline $name()::@NamedTuple{x::UInt32, y::UInt32, z::UInt32} = Common.as_integers(UInt32, $value)
+    @eval @intrinsic AMD @inline $name()::@NamedTuple{x::UInt32, y::UInt32, z::UInt32} =
+        Common.as_integers(UInt32, $value)
     for axis in (:x, :y, :z)
         @eval @inline $(Symbol(name, :_, axis))() = $name().$axis
     end

@@ -8,16 +8,19 @@ export wavefrontsize
 @inline activemask() = ballot(true)
 @inline activelane() = count_ones(activemask() & Common.earlier_lanes(false)) % Cuint
 
-@inline bpermute(address::Cint, value::Cint) = Common.lane_value(value, (address >> 2) % UInt32 & (wavefrontsize() - 0x1))
+@inline bpermute(address::Cint, value::Cint) =
+    Common.lane_value(value, (address >> 2) % UInt32 & (wavefrontsize() - 0x1))
 @inline readfirstlane(value::Any) = Common.lane_value(value, trailing_zeros(activemask()) % UInt32)
 @inline wfbcast(value::Union{UInt32,UInt64}, lane::Cuint) = Common.lane_value(value, lane)
 
-for (name, place) in (:shfl => :(by & (width - 0x1)), :shfl_up => :(own - by), :shfl_down => :(own + by), :shfl_xor => :(own ⊻ by))
+for (name, place) in (:shfl => :(by & (width - 0x1)), :shfl_up => :(own - by), :shfl_down => :(own + by),
+                      :shfl_xor => :(own ⊻ by))
     @eval @intrinsic AMD @inline function $name(value::Any, by::Cint, width::Cuint=wavefrontsize())
         own = Common.segment_place(width)
         return Common.segment_value(value, $place % Int32, width)
     end
-    @eval @inline $(Symbol(name, :_sync))(::UInt64, value::Any, by::Any, width::Any=wavefrontsize()) = $name(value, by, width)
+    @eval @inline $(Symbol(name, :_sync))(::UInt64, value::Any, by::Any, width::Any=wavefrontsize()) =
+        $name(value, by, width)
 end
 
 @inline ballot_sync(mask::UInt64, vote::Bool) = ballot(vote) & mask

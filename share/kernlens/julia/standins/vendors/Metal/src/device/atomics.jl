@@ -12,6 +12,10 @@ end
     return Device.require_atomics(T) ? Device.atomic_store!(pointer, value, Val(:release)) : nothing
 end
 
+@intrinsic APPLE @inline function atomic_exchange_explicit(pointer::LLVMPtr{T}, value::T, ::Ordering...)::T where {T}
+    return Device.require_atomics(T) ? Device.atomic_exchange!(pointer, value) : value
+end
+
 @intrinsic APPLE @inline function atomic_compare_exchange_weak_explicit(pointer::LLVMPtr{T}, expected::T, new::T,
                                                                         ::Ordering...)::T where {T}
     return Device.require_atomics(T) ? Device.atomic_cas!(pointer, expected, new) : expected
@@ -19,13 +23,15 @@ end
 
 @intrinsic APPLE @inline function atomic_fetch_op_explicit(pointer::LLVMPtr{T}, update::F, operand::Any,
                                                            ::Ordering...)::T where {T,F<:Function}
-    return Device.require_atomics(T) ? Device.atomic_update!(pointer, update, convert(T, operand)) : unsafe_load(pointer)
+    return Device.require_atomics(T) ? Device.atomic_update!(pointer, update, convert(T, operand)) :
+        unsafe_load(pointer)
 end
 
-for (name, update, Types) in ((:exchange, :((_, new) -> new), Any), (:fetch_add, +, Any), (:fetch_sub, -, Any),
+for (name, update, Types) in ((:fetch_add, +, Any), (:fetch_sub, -, Any),
                               (:fetch_min, min, Integer), (:fetch_max, max, Integer), (:fetch_and, &, Integer),
                               (:fetch_or, |, Integer), (:fetch_xor, xor, Integer))
-    @eval @inline $(Symbol(:atomic_, name, :_explicit))(pointer::LLVMPtr{T}, operand::T, ::Ordering...) where {T<:$Types} =
+    @eval @inline $(Symbol(:atomic_, name, :_explicit))(pointer::LLVMPtr{T}, operand::T,
+                                                        ::Ordering...) where {T<:$Types} =
         atomic_fetch_op_explicit(pointer, $update, operand)
 end
 

@@ -4,9 +4,11 @@ export MemoryFlags, atomic_thread_fence, memory_order, simdgroup_barrier, thread
 
 @enum(MemoryFlags::UInt32, MemoryFlagNone = 0, MemoryFlagDevice = 1, MemoryFlagThreadGroup = 2, MemoryFlagTexture = 4,
       MemoryFlagThreadGroup_ImgBlock = 8)
-@enum(memory_order::Int32, memory_order_relaxed = 0, memory_order_acquire = 2, memory_order_release, memory_order_acq_rel,
+@enum(memory_order::Int32, memory_order_relaxed = 0, memory_order_acquire = 2, memory_order_release,
+      memory_order_acq_rel,
       memory_order_seq_cst)
-@enum(thread_scope::Int32, thread_scope_thread, thread_scope_threadgroup, thread_scope_device, thread_scope_simdgroup = 4)
+@enum(thread_scope::Int32, thread_scope_thread, thread_scope_threadgroup, thread_scope_device,
+      thread_scope_simdgroup = 4)
 
 const Flags = Union{MemoryFlags,Integer}
 

@@ -18,15 +18,21 @@ Device.define_math(Metal, APPLE, NARROW, 1, :fract => :(x - floor(x)), :rint => 
 Device.define_math(Metal, APPLE, NARROW, 2, :powr => :^,
                    :nextafter => :(x < y ? nextfloat(x) : x > y ? prevfloat(x) : isnan(x) ? x : y))
 Device.define_math(Metal, APPLE, (Float32,), 1, :fract_fast => :(fract(x)),
-                   (Symbol(name, :_fast) => name for name in (:ceil, :cospi, :floor, :rint, :round, :rsqrt, :sinpi, :tanpi, :trunc))...)
+                   (Symbol(name, :_fast) => name for name in (:ceil, :cospi, :floor, :rint, :round, :rsqrt, :sinpi,
+                                                              :tanpi, :trunc))...)
 Device.define_math(Metal, APPLE, (Float32,), 2, :powr_fast => :^)
 Device.define_math(Metal, APPLE, (Float32,), 3, :clamp_fast => :(clamp(x, y, z)))
 
-@inline mulhi(a::T, b::T) where {T<:Base.BitInteger64} = sizeof(T) == 8 ? Device.high_product(a, b) : (widemul(a, b) >> 8sizeof(T)) % T
+@inline mulhi(a::T, b::T) where {T<:Base.BitInteger64} =
+    sizeof(T) == 8 ? Device.high_product(a, b) : (widemul(a, b) >> 8sizeof(T)) % T
 
 for T in NARROW, constant in (π, ℯ), mode in (RoundUp, RoundDown)
     @eval @device_override Core.$(nameof(T))(::typeof($constant), ::typeof($mode)) = $(T(constant, mode))
 end
+
+# Base's sampler multiplies in 128 bits.
+@device_override Random.Sampler(::Type{<:Random.AbstractRNG}, range::AbstractUnitRange{<:Union{Int64,UInt64}},
+                                ::Random.Repetition) = Random.SamplerRangeFast(range)
 
 for T in (Real, Float16)
     @eval @device_override Core.Bool(x::$T) =

@@ -6,7 +6,8 @@ const Tile{T} = NTuple{64,VecElement{T}}
 const Origin = NTuple{2,Int}
 
 "Where the tile's element `number`, counted from 0, lies in `array`."
-@inline function tile_index(array::MtlDeviceArray, (top, left)::Origin, number::Int, ::Val{by_columns}) where {by_columns}
+@inline function tile_index(array::MtlDeviceArray, (top, left)::Origin, number::Int,
+                            ::Val{by_columns}) where {by_columns}
     row, column = by_columns ? (number & 7, number >> 3) : (number >> 3, number & 7)
     return top + row + (left - 1 + column) * size(array, 1)
 end

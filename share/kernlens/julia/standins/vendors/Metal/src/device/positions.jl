@@ -8,11 +8,12 @@ const Generic, Device, Constant, ThreadGroup, Thread = 0, 1, 2, 3, 4
 end
 
 Device.define_device_array(Metal, APPLE, :MtlDevice)
-Device.define_printing(Metal, "mtl")
+Device.define_printing(Metal, "mtl"; counts=false)
 
 const _mtlprint, malloc = Device.cuprint, Device.malloc
 
-@intrinsic APPLE @inline MtlThreadGroupArray(::Type{T}, dims::Any) where {T} = KernlensPortable.local_array(APPLE, T, dims)
+@intrinsic APPLE @inline MtlThreadGroupArray(::Type{T}, dims::Any) where {T} =
+    KernlensPortable.local_array(APPLE, T, dims)
 
 @intrinsic APPLE @inline metal_version() = sv"4.1"
 @intrinsic APPLE @inline air_version() = sv"2.9"

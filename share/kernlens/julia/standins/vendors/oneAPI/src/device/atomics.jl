@@ -5,12 +5,15 @@ import KernlensDevice: @atomic, AtomicError
 const AtomicNumber = Union{Device.AtomicInteger,Float32,Float64}
 
 for (name, update, Types) in ((:add, +, AtomicNumber), (:sub, -, AtomicNumber), (:min, min, AtomicNumber),
-                              (:max, max, AtomicNumber), (:xchg, :((_, new) -> new), AtomicNumber),
-                              (:and, &, Device.AtomicInteger), (:or, |, Device.AtomicInteger), (:xor, xor, Device.AtomicInteger))
+                              (:max, max, AtomicNumber),
+                              (:and, &, Device.AtomicInteger), (:or, |, Device.AtomicInteger),
+                              (:xor, xor, Device.AtomicInteger))
     @eval @inline $(Symbol(:atomic_, name, :!))(pointer::LLVMPtr{T}, operand::T) where {T<:$Types} =
         Device.atomic_update!(pointer, $update, operand)
 end
 
+@inline atomic_xchg!(pointer::LLVMPtr{T}, value::T) where {T<:AtomicNumber} = Device.atomic_exchange!(pointer, value)
 @inline atomic_inc!(pointer::LLVMPtr{T}) where {T<:AtomicNumber} = atomic_add!(pointer, one(T))
 @inline atomic_dec!(pointer::LLVMPtr{T}) where {T<:AtomicNumber} = atomic_sub!(pointer, one(T))
-@inline atomic_cmpxchg!(pointer::LLVMPtr{T}, expected::T, new::T) where {T<:AtomicNumber} = Device.atomic_cas!(pointer, expected, new)
+@inline atomic_cmpxchg!(pointer::LLVMPtr{T}, expected::T, new::T) where {T<:AtomicNumber} =
+    Device.atomic_cas!(pointer, expected, new)

@@ -14,7 +14,8 @@ Device.override_powers(oneAPI, INTEL, FLOATS, Union{Int32,Int64})
 
 VERSION >= v"1.12" && @eval @device_override Base.div(x::Float32, y::Float32) = trunc(x / y)
 
-Device.define_math(oneAPI, INTEL, FLOATS, 1, :logb => :logb, :rint => :rint, :rsqrt => :rsqrt, :acospi => :(acos(x) / π),
+Device.define_math(oneAPI, INTEL, FLOATS, 1, :logb => :logb, :rint => :rint, :rsqrt => :rsqrt,
+                   :acospi => :(acos(x) / π),
                    :asinpi => :(asin(x) / π), :atanpi => :(atan(x) / π))
 Device.define_math(oneAPI, INTEL, FLOATS, 2, :atanpi => :(atan(x, y) / π), :dim => :fdim, :powr => :^,
                    :maxmag => :(abs(x) == abs(y) ? max(x, y) : abs(x) > abs(y) ? x : y),
@@ -25,8 +26,10 @@ Device.define_math(oneAPI, INTEL, FLOATS, 3, :mad => :(muladd(x, y, z)))
 @inline ilogb(x::Base.IEEEFloat) = unsafe_trunc(Int32, logb(x))
 @inline rootn(x::Base.IEEEFloat, n::Int32) = x^inv(oftype(x, n))
 
-Device.define_math(oneAPI, INTEL, INTEGERS, 1, :clz => :(leading_zeros(x)), :ctz => :(trailing_zeros(x)), :popcount => :(count_ones(x)))
-Device.define_math(oneAPI, INTEL, INTEGERS, 2, :abs_diff => :(max(x, y) - min(x, y)), :hadd => :((x & y) + (x ⊻ y) >> 1),
+Device.define_math(oneAPI, INTEL, INTEGERS, 1, :clz => :(leading_zeros(x)), :ctz => :(trailing_zeros(x)),
+                   :popcount => :(count_ones(x)))
+Device.define_math(oneAPI, INTEL, INTEGERS, 2, :abs_diff => :(max(x, y) - min(x, y)),
+                   :hadd => :((x & y) + (x ⊻ y) >> 1),
                    :rhadd => :((x | y) - (x ⊻ y) >> 1), :rotate => :(bitrotate(x, y % Int)), :mul24 => :(x * y),
                    :mul_hi => :(sizeof(x) == 8 ? Device.high_product(x, y) : (widemul(x, y) >> 8sizeof(x)) % typeof(x)))
 Device.define_math(oneAPI, INTEL, INTEGERS, 3, :mad24 => :(x * y + z), :mad_hi => :(mul_hi(x, y) + z))

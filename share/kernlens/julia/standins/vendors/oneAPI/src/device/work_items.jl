@@ -33,10 +33,14 @@ end
     return ((position.z - 1) * size.y + position.y - 1) * size.x + position.x
 end
 
-for (name, value) in (:get_global_linear_id => :(global_linear_id()), :get_local_linear_id => :(Device.local_rank() + 1),
-                      :get_sub_group_id => :(Device.own_warp() + 1), :get_sub_group_local_id => :(Device.own_lane() + 1),
-                      :get_sub_group_size => :(Device.present_lanes()), :get_max_sub_group_size => :(Device.lane_count()),
-                      :get_num_sub_groups => :(Device.warp_count()), :get_enqueued_num_sub_groups => :(Device.warp_count()),
+for (name, value) in (:get_global_linear_id => :(global_linear_id()),
+                      :get_local_linear_id => :(Device.local_rank() + 1),
+                      :get_sub_group_id => :(Device.own_warp() + 1),
+                      :get_sub_group_local_id => :(Device.own_lane() + 1),
+                      :get_sub_group_size => :(Device.present_lanes()),
+                      :get_max_sub_group_size => :(Device.lane_count()),
+                      :get_num_sub_groups => :(Device.warp_count()),
+                      :get_enqueued_num_sub_groups => :(Device.warp_count()),
                       :get_work_dim => 3)
     @eval @intrinsic INTEL @inline $name()::Int = $value % Int
     @eval export $name
@@ -46,14 +50,17 @@ const LOCAL_MEM_FENCE, GLOBAL_MEM_FENCE, IMAGE_MEM_FENCE = UInt32(1), UInt32(2),
 
 @enum(memory_scope, memory_scope_work_item, memory_scope_sub_group, memory_scope_work_group, memory_scope_device,
       memory_scope_all_svm_devices, memory_scope_all_devices)
-@enum(memory_order, memory_order_relaxed, memory_order_acquire, memory_order_release, memory_order_acq_rel, memory_order_seq_cst)
+@enum(memory_order, memory_order_relaxed, memory_order_acquire, memory_order_release, memory_order_acq_rel,
+      memory_order_seq_cst)
 
 @intrinsic INTEL @inline work_group_barrier(flags::Integer, ::memory_scope=memory_scope_work_group)::Nothing =
     Device.partial_barrier(flags & LOCAL_MEM_FENCE != 0, flags & GLOBAL_MEM_FENCE != 0)
 @inline barrier(flags::Integer) = work_group_barrier(flags)
-@intrinsic INTEL @inline sub_group_barrier(::Integer, ::memory_scope=memory_scope_sub_group)::Nothing = Device.lane_barrier()
+@intrinsic INTEL @inline sub_group_barrier(::Integer, ::memory_scope=memory_scope_sub_group)::Nothing =
+    Device.lane_barrier()
 
-@intrinsic INTEL @inline atomic_work_item_fence(::Integer, ::memory_order, ::memory_scope)::Nothing = Device.threadfence()
+@intrinsic INTEL @inline atomic_work_item_fence(::Integer, ::memory_order, ::memory_scope)::Nothing =
+    Device.threadfence()
 
 for name in (:mem_fence, :read_mem_fence, :write_mem_fence)
     @eval @intrinsic INTEL @inline $name(::Integer)::Nothing = Device.threadfence_block()
