@@ -3,6 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(Catch)
 
 set(KERNLENS_TEST_JULIAS "julia" CACHE STRING "The Julia executables to test with, newest first")
+set(KERNLENS_EXTRA_JULIA "" CACHE STRING "One more Julia, on which only the corpus is checked")
 list(JOIN KERNLENS_TEST_JULIAS ":" julia_paths)
 
 # Unit tests: test/unit/LAYER is one Catch2 program. A layer that has none cannot be configured.
@@ -36,12 +37,18 @@ target_compile_definitions(testDevice PRIVATE KERNLENS_VIRTUAL_DRIVER="$<TARGET_
 add_subdirectory(mock)
 
 # Each Julia precompiles first, so that no other test spends its time limit on that.
-foreach(julia IN LISTS KERNLENS_TEST_JULIAS)
+foreach(julia IN LISTS KERNLENS_TEST_JULIAS KERNLENS_EXTRA_JULIA)
   string(REGEX MATCH "julia(-[0-9.]+)?" label "${julia}")
   add_test(NAME "first run (${label})"
            COMMAND kernlens check --julia ${julia} "${CMAKE_CURRENT_SOURCE_DIR}/gpu/twice.jl")
   set_tests_properties("first run (${label})" PROPERTIES FIXTURES_SETUP precompiled TIMEOUT 3000)
 endforeach()
+
+if(KERNLENS_EXTRA_JULIA)
+  add_test(NAME "corpus (extra Julia)" COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/corpus/score"
+           verdict $<TARGET_FILE:kernlens> --julia ${KERNLENS_EXTRA_JULIA})
+  set_tests_properties("corpus (extra Julia)" PROPERTIES LABELS e2e FIXTURES_REQUIRED precompiled TIMEOUT 3000)
+endif()
 
 # End-to-end tests: each e2e/test_*.py drives the program. Exit code 77 means "skipped".
 file(GLOB drivers CONFIGURE_DEPENDS e2e/test_*.py)

@@ -178,8 +178,23 @@ half!(a::AbstractArray{T}) where {T} = (a[1] = T(2π / 3) * a[1] + (a[2] > 0.5);
             self.assertEqual(warning["fixes"][0]["edits"][0]["text"], flags)
         in_buffer = ONEAPI.replace("oneLocalArray(Float32, 64)", "t").replace("(x)\n", "(x, t)\n", 1).replace(
             "groups=2 mirror!(x)", "mirror!(x, similar(x))").replace("128:-1:65", "65:128")
-        self.assert_faults(in_buffer, [("data-race", 5, "this barrier does not order device memory")])
-        self.assertIn("barrier(oneAPI.LOCAL_MEM_FENCE | oneAPI.GLOBAL_MEM_FENCE)", self.mended(in_buffer))
+        [warning] = self.check(in_buffer)[1]["diagnostics"]
+        self.assertIn("this barrier does not order device memory", warning["message"])
+        self.assertEqual(warning["fixes"][0]["edits"][0]["text"], "oneAPI.LOCAL_MEM_FENCE | oneAPI.GLOBAL_MEM_FENCE")
+
+    def test_a_metal_atomic_releases_only_if_it_says_so(self):
+        script = """using Metal
+function last!(total, parts, done)
+    parts[threadgroup_position_in_grid().x] = 1
+    if Metal.atomic_fetch_add_explicit(pointer(done), Int32(1), Metal.memory_order_acq_rel) == 1
+        total[1] = parts[1] + parts[2]
+    end
+    return nothing
+end
+@metal groups=2 last!(Metal.zeros(1), Metal.zeros(2), Metal.zeros(Int32, 1))
+"""
+        self.assertEqual(self.faults(script), [])
+        self.assert_faults(script.replace("acq_rel", "relaxed"), [("data-race", 3, "parts[1]")])
 
     def test_a_missing_barrier_is_added_in_the_vendors_words(self):
         text = self.mended(ONEAPI.replace("    barrier(oneAPI.LOCAL_MEM_FENCE)\n", ""))

@@ -75,9 +75,8 @@ private:
     fault.key += flag;
     fault.anchor = {Anchor::Kind::Call, std::string(vendor.barrier)};
     fault.diagnostic.notes = std::move(notes);
-    if (!inBuffer)
-      fault.diagnostic.notes.emplace_back(
-          "this is undefined, though current GPUs mostly order shared memory all the same");
+    fault.diagnostic.notes.emplace_back(
+        "this is undefined, though current GPUs often order that memory all the same");
     fault.advice = "give the barrier the flag " + ticked(flag);
     if (fault.diagnostic.location)
       suggest(fault, remedy::OrderMemory{*fault.diagnostic.location, flag});

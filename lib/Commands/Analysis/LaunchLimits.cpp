@@ -23,6 +23,11 @@ std::optional<std::string> exceededLimit(const event::Launch &launch, Target tar
     return problem;
   if (auto problem = exceededExtent("blocks", launch.blocks, facts.largestGrid))
     return problem;
+  for (std::size_t axis = 0; facts.gridCountsThreads && axis < facts.largestGrid.size(); ++axis)
+    if (const long all = launch.threads[axis] * launch.blocks[axis]; all > facts.largestGrid[axis])
+      return formatted(
+          "the launch has {} threads in dimension {} of its grid, where at most {} are allowed",
+          all, "xyz"[axis], facts.largestGrid[axis]);
   if (const long threads = launch.threads[0] * launch.threads[1] * launch.threads[2];
       threads > launch.mostThreads)
     return formatted("the launch has {} threads in a block, where at most {} are allowed", threads,

@@ -113,8 +113,7 @@ struct Incident {
   /// It is undefined, but works on current GPUs or may not matter.
   bool tolerated() const {
     return kind == Kind::EarlyExit || kind == Kind::SplitBlock || discardable ||
-           (kind == Kind::Race &&
-            (race.sameValue || (!barrier.empty() && actor.place.space == Space::Shared)));
+           (kind == Kind::Race && (race.sameValue || !barrier.empty()));
   }
 };
 

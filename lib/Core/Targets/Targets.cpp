@@ -53,7 +53,8 @@ constexpr TargetFacts targets[] = {
      .largestBlock = {1024, 1024, 1024},
      .largestGrid = anyGrid,
      .backend = "metal",
-     .staticSharedBytes = 32 << 10},
+     .staticSharedBytes = 32 << 10,
+     .gridCountsThreads = true},
     // Devices differ in half and double, which GPUCompiler takes as present unless told otherwise.
     {.target = Target::Spirv,
      .name = "spirv",

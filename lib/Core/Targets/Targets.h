@@ -36,6 +36,8 @@ struct TargetFacts {
   std::uint64_t staticSharedBytes = 0;
   /// Its kernels can allocate.
   bool hasHeap = true;
+  /// `largestGrid` also bounds the threads of the whole grid.
+  bool gridCountsThreads = false;
 };
 
 std::span<const TargetFacts> allTargets();

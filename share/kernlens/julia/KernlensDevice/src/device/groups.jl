@@ -37,9 +37,8 @@ module CG
 
 using Core: LLVMPtr
 using ..KernlensDevice: Aligned, assert_statically, active_mask, barrier_sync, blockDim, blockIdx, fns, global_rank,
-gridDim,
-                        grid_barrier, laneid, lanemask, popc, rank_of, shfl_sync, sync_warp,
-                        threadIdx, volume, vote_all_sync, vote_any_sync, vote_ballot_sync
+                        gridDim, grid_barrier, laneid, lanemask, popc, rank_of, shfl_sync, sync_warp, threadIdx,
+                        volume, vote_all_sync, vote_any_sync, vote_ballot_sync
 
 export barrier_arrive, barrier_wait, block_index, block_rank, coalesced_group, coalesced_threads,
        dim_blocks, dim_threads, grid_group, group_index, is_valid, meta_group_rank, meta_group_size,

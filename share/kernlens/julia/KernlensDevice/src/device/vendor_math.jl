@@ -39,7 +39,8 @@ function define_math(mod::Module, vendor::Vendor, types::Tuple, arity::Int, func
     arguments = (:x, :y, :z)[1:arity]
     for T in types, (name, formula) in functions
         body = formula isa Symbol ? library_call(formula, T, arguments) : formula
-        Core.eval(mod, :($KernlensDevice.@intrinsic $vendor @inline $name($((:($x::$T) for x in arguments)...))::$T = $body))
+        Core.eval(mod, :($KernlensDevice.@intrinsic $vendor @inline $name($((:($x::$T) for x in arguments)...))::$T =
+                             $body))
     end
     return nothing
 end

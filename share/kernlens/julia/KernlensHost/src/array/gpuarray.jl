@@ -88,6 +88,7 @@ can_hold(::Vendor, @nospecialize(T::Type)) = is_storable(T)
 
 "Memory for `count` elements of type `T`, and its capacity."
 @noinline function allocate_elements(@nospecialize(vendor::Vendor), @nospecialize(T::Type), count::Int)
+    T <: KernlensHooks.LackingType && KernlensHooks.lack(Val(T))
     can_hold(vendor, T)::Bool || report_refusal(vendor, :array, Tuple{typeof(identity),T}, T)
     capacity = Base.checked_mul(count, Base.aligned_sizeof(T)::Int)
     return count_as_used(allocate_memory(T isa Union ? capacity + count : capacity)), capacity

@@ -23,7 +23,8 @@ end
 
 function foreach_index(f::Any, arrays::AbstractArray...; workgroupsize::Any=nothing)
     @nospecialize
-    allequal(map(get_backend, arrays)) || throw(ArgumentError("the arrays of `foreach_index` are on different back ends"))
+    allequal(map(get_backend, arrays)) ||
+        throw(ArgumentError("the arrays of `foreach_index` are on different back ends"))
     return foreach_index(f, get_backend(arrays[1]), eachindex(arrays...); workgroupsize)
 end
 

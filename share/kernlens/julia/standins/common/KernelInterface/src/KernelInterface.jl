@@ -6,9 +6,8 @@ using KernlensHooks: KernlensHooks, Unsupported
 using KernlensHost: KernlensHost as Host
 using KernlensPortable: DEFAULT_WORKGROUP, VendorBackend, local_array
 import KernelAbstractions: Backend, allocate, copyto!, device, device!, functional, get_backend, ndevices, ones,
-pagelock!,
-                           priority!, supports_atomics, supports_float64, supports_unified, synchronize, unsafe_free!,
-                           zeros
+                           pagelock!, priority!, supports_atomics, supports_float64, supports_unified, synchronize,
+                           unsafe_free!, zeros
 
 for (name, query) in (:get_local_id => Device.thread_position, :get_group_id => Device.block_position,
                       :get_local_size => Device.block_size, :get_num_groups => Device.grid_size)

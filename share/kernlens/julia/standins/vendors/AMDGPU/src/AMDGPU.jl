@@ -28,8 +28,9 @@ include("device/math.jl")
 end
 
 for name in Symbol.(split("""
-        @ROCDynamicLocalArray @ROCStaticLocalArray @rocprint @rocprintf @rocprintln ROCDeviceArray gridGroupDim gridItemDim
-        sync_workgroup sync_workgroup_and sync_workgroup_count sync_workgroup_or workgroupDim workgroupIdx workitemIdx"""))
+        @ROCDynamicLocalArray @ROCStaticLocalArray @rocprint @rocprintf @rocprintln ROCDeviceArray gridGroupDim
+        gridItemDim sync_workgroup sync_workgroup_and sync_workgroup_count sync_workgroup_or workgroupDim
+        workgroupIdx workitemIdx"""))
     @eval import .Device: $name
     @eval export $name
 end

@@ -43,9 +43,10 @@ macro roc(parts::Any...)
     return esc(KernlensHost.launch_code(AMD, KernlensHost.LaunchSyntax(parts)))
 end
 
-launch_configuration(::HIPKernel; shmem::Integer=0, max_block_size::Integer=0) =
-    (gridsize=Cint(220), groupsize=Cint(max_block_size > 0 ? min(max_block_size,
-                                                                 Device._max_group_size) : Device._max_group_size))
+function launch_configuration(::HIPKernel; shmem::Integer=0, max_block_size::Integer=0)
+    largest = Device._max_group_size
+    return (gridsize=Cint(220), groupsize=Cint(max_block_size > 0 ? min(max_block_size, largest) : largest))
+end
 
 KernlensDevice.define_reflection(AMDGPU, AMD, :gcn => :native, :native => :native)
 

@@ -1,8 +1,7 @@
 # What AMDGPU.jl has and we lack. Any name after `AMDGPU.` may be one, and is then kernlens's limit.
 
 KernlensPortable.define_absent_modules(AMDGPU, :Compiler, :GPUCompiler, :HSA, :LLVM, :MIOpen, :hipTENSOR, :rocBLAS,
-                                       :rocFFT,
-                                       :rocRAND, :rocSOLVER, :rocSPARSE)
+                                       :rocFFT, :rocRAND, :rocSOLVER, :rocSPARSE)
 
 for mod in (HIP, Runtime, Mem)
     KernlensHooks.stand_in_for_names(mod, r"", "", "")

@@ -35,8 +35,7 @@ include("host.jl")
 include("missing_names.jl")
 
 const EXTENSIONS = Dict{Base.PkgId,Expr}(
-    KernlensPortable.SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(INTEL,
-                                                                                    (:erf, :erfc, :gamma, :loggamma)))
+    KernlensPortable.SPECIAL_FUNCTIONS => Device.special_function_overrides(INTEL, (:erf, :erfc, :gamma, :loggamma)))
 
 __init__() = KernlensPortable.extend(oneAPI, EXTENSIONS)
 

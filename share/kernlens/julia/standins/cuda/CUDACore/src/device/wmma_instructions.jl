@@ -30,9 +30,9 @@ function instruction(name::String, element::Symbol, Result::Type, arguments::Pai
     callee = "$inner @llvm.nvvm.wmma.$name"
     call = "call $callee($(join(("$type %a$index" for (index, type) in enumerate(types)), ", ")))\n"
     outer = llvm_type(Result)
-    body = Result === Nothing ? call * "ret void" :
-        "%result = " * call * (length(parts) > 1 ? repacked(inner, outer, parts) :
-           "%whole = insertvalue $outer undef, $inner %result, 0\nret $outer %whole")
+    packed = length(parts) > 1 ? repacked(inner, outer, parts) :
+             "%whole = insertvalue $outer undef, $inner %result, 0\nret $outer %whole"
+    body = Result === Nothing ? call * "ret void" : "%result = " * call * packed
     return quote
         @inline
         require_capability($(Val(needed_capability(element))))
@@ -54,8 +54,8 @@ end
 @generated function emit(::Product{layout_a,layout_b,shape,input,result,addend}, a::Tuple, b::Tuple,
                          c::Tuple) where {layout_a,layout_b,shape,input,result,addend}
     shares = (:a => share_of(:a, shape, input), :b => share_of(:b, shape, input), :c => share_of(:c, shape, addend))
-    return instruction("$(shape_name(shape)).mma.$layout_a.$layout_b.$(input === :f16 ? "$result.$addend" : input)",
-                       input,
+    types = input === :f16 ? "$result.$addend" : input
+    return instruction("$(shape_name(shape)).mma.$layout_a.$layout_b.$types", input,
                        share_of(:d, shape, result), (:(convert($T, $value)) => T for (value, T) in shares)...)
 end
 

@@ -5,8 +5,7 @@ export MemoryFlags, atomic_thread_fence, memory_order, simdgroup_barrier, thread
 @enum(MemoryFlags::UInt32, MemoryFlagNone = 0, MemoryFlagDevice = 1, MemoryFlagThreadGroup = 2, MemoryFlagTexture = 4,
       MemoryFlagThreadGroup_ImgBlock = 8)
 @enum(memory_order::Int32, memory_order_relaxed = 0, memory_order_acquire = 2, memory_order_release,
-      memory_order_acq_rel,
-      memory_order_seq_cst)
+      memory_order_acq_rel, memory_order_seq_cst)
 @enum(thread_scope::Int32, thread_scope_thread, thread_scope_threadgroup, thread_scope_device,
       thread_scope_simdgroup = 4)
 
@@ -22,4 +21,5 @@ end
 @intrinsic APPLE @inline simdgroup_barrier(::Flags=MemoryFlagNone)::Nothing = Device.lane_barrier()
 
 @intrinsic APPLE @inline atomic_thread_fence(::Union{Flags,Val}, ::Union{memory_order,Val},
-                                             ::Union{thread_scope,Val}=thread_scope_device)::Nothing = Device.threadfence()
+                                             ::Union{thread_scope,Val}=thread_scope_device)::Nothing =
+    Device.threadfence()

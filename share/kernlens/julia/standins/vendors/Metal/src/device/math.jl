@@ -57,6 +57,7 @@ end
 # The sum of two squares, divided by a power of four that keeps it in range, and that power.
 @device_override function Base.ssqs(x::T, y::T) where {T<:Real}
     plain, larger = x^2 + y^2, max(abs(x), abs(y))
-    isinf(x) || isinf(y) ? (T(Inf), 0) : isnan(larger) || iszero(larger) || floatmin(T) / eps(T) < plain < T(Inf) ? (plain, 0) :
-    (ldexp(x, -exponent(larger))^2 + ldexp(y, -exponent(larger))^2, exponent(larger))
+    (isinf(x) || isinf(y)) && return (T(Inf), 0)
+    (isnan(larger) || iszero(larger) || floatmin(T) / eps(T) < plain < T(Inf)) && return (plain, 0)
+    return (ldexp(x, -exponent(larger))^2 + ldexp(y, -exponent(larger))^2, exponent(larger))
 end

@@ -1,6 +1,12 @@
 # Atomic operations.
 
-import KernlensDevice: @atomic, AtomicError
+import KernlensDevice: AtomicError
+
+"As CUDA.jl's, but it also takes `÷=`."
+macro atomic(update::Expr)
+    update.head === :÷= && (update = Expr(:(=), update.args[1], Expr(:call, :÷, update.args...)))
+    return esc(Expr(:macrocall, GlobalRef(Device, Symbol("@atomic")), __source__, update))
+end
 
 const AtomicNumber = Union{Device.AtomicInteger,Float32,Float64}
 

@@ -15,8 +15,7 @@ Device.override_powers(oneAPI, INTEL, FLOATS, Union{Int32,Int64})
 VERSION >= v"1.12" && @eval @device_override Base.div(x::Float32, y::Float32) = trunc(x / y)
 
 Device.define_math(oneAPI, INTEL, FLOATS, 1, :logb => :logb, :rint => :rint, :rsqrt => :rsqrt,
-                   :acospi => :(acos(x) / π),
-                   :asinpi => :(asin(x) / π), :atanpi => :(atan(x) / π))
+                   :acospi => :(acos(x) / π), :asinpi => :(asin(x) / π), :atanpi => :(atan(x) / π))
 Device.define_math(oneAPI, INTEL, FLOATS, 2, :atanpi => :(atan(x, y) / π), :dim => :fdim, :powr => :^,
                    :maxmag => :(abs(x) == abs(y) ? max(x, y) : abs(x) > abs(y) ? x : y),
                    :minmag => :(abs(x) == abs(y) ? min(x, y) : abs(x) < abs(y) ? x : y),
