@@ -145,8 +145,60 @@ class Vendors(harness.Case):
         text = self.mended(WIDE)
         self.assertIn("damping = 0.9f0", text)
         self.assertIn("Float32(length(a)) / n", text)
-        self.assertIn("blend(x, y) = float(typeof(x))(0.3)x + float(typeof(x))(0.7)y", text)
+        self.assertIn("blend(x, y) = {0}(0.3)x + {0}(0.7)y".format("float(promote_type(typeof(x), typeof(y)))"), text)
         self.assertIn("scale!(a, 0.1f0)", text)
+
+    def test_a_conversion_binds_as_tightly_as_what_it_converts(self):
+        self.mended("""using Metal
+turn(x) = x / 2π + 0.25(x + 1)
+function own!(a)
+    a[1] /= 2π
+    a[1] += (length(a) + 1) / 4
+    return nothing
+end
+a = Metal.ones(2)
+@metal own!(view(a, 2:2))
+@assert Array(turn.(a)) ≈ [1 / 2π + 0.5, turn(1 / 2π + 0.5)]
+""")
+
+    def test_no_conversion_is_written_that_changes_a_result(self):
+        script = """using Metal, KernelAbstractions
+const G = 6.7e-50
+tiny!(a) = (a[1] *= 1e-50; nothing)
+weak!(a) = (a[1] *= G; nothing)
+whole!(b, n) = (b[1] = floor(Int, (b[1] + 16777216) / n); nothing)
+@kernel function half!(out, x)
+    out[1] = x[1] * 100000.0
+end
+a, h = Metal.ones(1), ones(1)
+@metal tiny!(a)
+@metal weak!(a)
+@metal whole!(Metal.ones(Int, 1), 1)
+half!(MetalBackend(), 1)(Metal.ones(Float16, 1), a; ndrange=1)
+a .= a .* 0.1; h .= h .* 0.3
+"""
+        found = self.check(script, "--fix")[1]
+        self.assertEqual((len(errors(found)), (self.folder / "run.jl").read_text()), (5, script))
+
+    def test_array_operations_get_their_scalars_as_they_are(self):
+        self.assert_faults("""using Metal, LinearAlgebra
+a, b = Metal.ones(2), Metal.ones(2)
+@assert Array(clamp!(axpby!(2, lmul!(2, a), 3, axpy!(1, a, b)), 0, 14)) == [13, 13]
+rmul!(a, 0.1)
+axpy!(0.1, a, b)
+clamp!(a, 0.0, 0.7)
+a .= a .* range(0f0, 1f0, 2)
+""", [("unsupported-type", line, "works on Float64 values") for line in (4, 5, 6)] + [("unsupported-type", 7, "a range")])
+
+    def test_slips_get_the_vendors_own_advice(self):
+        for script, advice in [
+                ("using Metal\nk(a) = (a[threadIdx().x] = 1; nothing)\n@metal k(Metal.ones(1))", "use `thread_position_in_threadgroup()`"),
+                ("using Metal\nk() = nothing\n@metal threads=2048 k()", "maxTotalThreadsPerThreadgroup"),
+                ("using oneAPI\nk(a) = (a[1] = rand(Float32); nothing)\n@oneapi k(oneAPI.ones(1))", "draw the numbers before"),
+                ("using AMDGPU\nk() = (@ROCDynamicLocalArray(Float32, 4); nothing)\n@roc k()", "give `shmem` the size")]:
+            with self.subTest(advice=advice):
+                self.write("run.jl", script)
+                self.assertIn(advice, run("check", "run.jl", "--julia", harness.JULIA, cwd=self.folder).stdout)
 
     def test_what_no_conversion_in_the_kernel_mends(self):
         self.assert_faults(WIDE.split("blend")[0] + """a = Metal.ones(2)

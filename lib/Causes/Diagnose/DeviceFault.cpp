@@ -62,6 +62,9 @@ Fault diagnoseDeviceFault(const DeviceFault &fault, const KernelFacts &facts, In
     throw Error("there is no kind of fault " + ticked(fault.kind));
   Fault result = faultAt(kind->rule, fault.trace, firstQuoted(fault.message), fault.message);
   result.advice = kind->advice;
+  if (kind->rule == RuleId::LaunchConfiguration && facts.writtenFor == "metal")
+    result.advice = "use at most `kernel.pipeline.maxTotalThreadsPerThreadgroup` threads, and more "
+                    "groups for the rest";
   if (fault.kind == "early_exit")
     result.diagnostic.severity = Severity::Warning;
   return placed(std::move(result),

@@ -74,6 +74,12 @@ Words describe(const Symptom &symptom) {
                 " is dispatched at run time, which the GPU cannot do",
             "`kernlens warntype` shows where its arguments lose their types"};
   case SymptomKind::RuntimeCall:
+    if (const Frame *called = calledByUser(symptom.trace);
+        called && name == "julia.get_pgcstack" &&
+        among(called->function, {"rand", "randn", "randexp"}))
+      return {name,
+              ticked(called->function) + " uses the task's generator here, which only the host has",
+              "draw the numbers before the launch, and pass them in an array"};
     return {name, "this needs " + (named ? callee + " from " : "") +
                       "the Julia runtime, which the GPU does not have"};
   case SymptomKind::UnknownFunction:

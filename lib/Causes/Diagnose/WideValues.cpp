@@ -42,17 +42,34 @@ std::string oneOf(std::string_view type) {
   return formatted("{} {}", type.starts_with('I') ? "an" : "a", type);
 }
 
+bool holds(const JuliaType &type, std::string_view name) {
+  return type.is(name) || llvm::is_contained(type.within, name);
+}
+
+std::span<const Variable> argumentsOf(const InferenceFrame &frame) {
+  return std::span(frame.variables).first(frame.argumentCount).subspan(1);
+}
+
+/// An array operation was `given` such values.
+Source fromOperand(const Investigation &kernel, const JuliaType &given, std::string_view wide) {
+  if (holds(given, "StepRangeLen"))
+    return {"range",
+            "a range of floats keeps its start and its step in Float64",
+            {},
+            "broadcast over integers, as in `start .+ (0:n-1) .* step`"};
+  const std::string type = wideTypeOf(given, wide);
+  return {type,
+          formatted("this {} works on {} values", kernel.facts.origin, type),
+          {Kind::Literal},
+          formatted("give it {} arrays and numbers; `eltype(a)(x)` gives `x` the precision of `a`",
+                    narrowed(type)),
+          true};
+}
+
 Source fromArgument(const Site &origin, std::string_view wide) {
   const Investigation &kernel = *origin.kernel;
   const JuliaType &given = origin.operand.type;
   const std::string type = wideTypeOf(given, wide);
-  if (!kernel.userKernel())
-    return {type,
-            formatted("this {} works on {} values", kernel.facts.origin, type),
-            {Kind::Literal},
-            formatted("give it {} arrays and numbers; `eltype(a)(0.1)` has the precision of `a`",
-                      narrowed(type)),
-            true};
   const int hidden = kernel.facts.origin == "kernelabstractions" ? 2 : 1,
             position = origin.operand.index - hidden;
   const std::string &name = origin.operand.text;
@@ -70,7 +87,11 @@ Source fromCall(const Site &origin, std::string_view wide) {
   const auto arguments =
       std::span(call.operands).subspan(std::min<std::size_t>(call.operands.size(), 1));
   if (!has(call.type, Trouble::Wide))
-    return {callee, formatted("{} computes with {} values inside", ticked(callText(call)), type),
+    return {callee,
+            formatted("{} computes with {} values inside",
+                      callee == "kwcall" ? "this call"
+                                         : ticked(call.userLine ? callText(call) : callee),
+                      type),
             anchor,
             formatted("write the operation out in {}, or compute it on the host", narrowed(type))};
   if (call.type.is("StepRangeLen"))
@@ -98,18 +119,25 @@ Source fromCall(const Site &origin, std::string_view wide) {
   if (call.type.is("Float64") && callee != "Float64" && !arguments.empty() &&
       std::ranges::all_of(arguments, isInteger))
     return {callee, formatted("{} on integers gives a Float64", ticked(callee)), anchor,
-            "convert an operand first, as in `Float32(i) / n`",
+            "convert an operand first, as in `Float32(i) / n`; for a whole number use `÷` or `cld`",
             callee != "float" && callee != "factorial"};
   return {callee,
           formatted("{} gives {}", ticked(callee.empty() ? callText(call) : callee),
                     call.type.is(type) ? oneOf(type) : type + " values"),
-          anchor, formatted("ask it for {}", narrowed(type))};
+          anchor,
+          type == "Float64" ? "give it Float32 arguments, or the type `Float32` if it takes one"
+                            : "keep to 64 bits"};
 }
 
 Source sourceOf(const Site &origin, std::string_view wide) {
   const Operand &value = origin.operand;
+  const Investigation &kernel = *origin.kernel;
   if (origin.kind == Site::Kind::Argument)
-    return fromArgument(origin, wide);
+    return kernel.userKernel() ? fromArgument(origin, wide) : fromOperand(kernel, value.type, wide);
+  if (!kernel.userKernel() && !origin.call().userLine)
+    for (const Variable &argument : argumentsOf(kernel.frame(origin.path.front())))
+      if (has(argument.type, Trouble::Wide))
+        return fromOperand(kernel, argument.type, wide);
   if (origin.inLibrary() || !origin.call().userLine || !has(value.type, Trouble::Wide))
     return fromCall(origin, wide);
   const std::string type = wideTypeOf(value.type, wide);
@@ -130,22 +158,25 @@ Source sourceOf(const Site &origin, std::string_view wide) {
           isFloat};
 }
 
-/// An expression for the precision of the data that the frame's function was given; empty if it has
-/// none.
+/// An expression for the widest precision of the data that the frame's function was given. Empty if
+/// it has none, or some that is not Float32: constants may not fit a Float16.
 std::string precisionIn(const InferenceFrame &frame) {
-  const auto isNarrow = [](std::string_view type) { return among(type, {"Float32", "Float16"}); };
-  for (const Variable &argument :
-       std::span(frame.variables).first(frame.argumentCount).subspan(1)) {
+  std::vector<std::string> types;
+  for (const Variable &argument : argumentsOf(frame)) {
     const JuliaType &type = argument.type;
-    if (argument.name.empty() || argument.name.starts_with("__") || type.find(+isNarrow).empty())
+    if (argument.name.empty() || argument.name.starts_with("__"))
       continue;
-    if (isNarrow(type.known()))
-      return "float(typeof(" + argument.name + "))";
-    if ((vendorOfDeviceArray(type.known()) || type.is("Const")) &&
-        !llvm::is_contained(type.within, "Complex") && contains(type.text, "{Float"))
-      return "float(eltype(" + argument.name + "))";
+    if (has(type, Trouble::Wide) || holds(type, "Float16"))
+      return "";
+    if (type.is("Float32"))
+      types.push_back("typeof(" + argument.name + ")");
+    else if ((vendorOfDeviceArray(type.known()) || type.is("Const")) &&
+             contains(type.text, "{Float32") && !holds(type, "Complex"))
+      types.push_back("eltype(" + argument.name + ")");
   }
-  return "";
+  if (types.size() > 1)
+    return "float(promote_type(" + joined(types) + "))";
+  return types.empty() ? "" : "float(" + types.front() + ")";
 }
 
 } // namespace

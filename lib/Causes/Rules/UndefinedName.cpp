@@ -1,5 +1,6 @@
 // A global that does not exist: misspelt, removed from CUDA.jl, or never imported.
 #include "Core/Support/Format.h"
+#include "Core/Support/Vendors.h"
 #include "Matchers.h"
 
 namespace kernlens::rules {
@@ -48,7 +49,11 @@ Match undefinedName(const Site &site) {
 
   const Location use = site.location().value_or(Location{});
   std::string &message = fault.diagnostic.message;
-  if (!facts.providers.empty()) {
+  const Vendor &vendor = vendorNamed(site.kernel->facts.writtenFor);
+  if (const std::string own = inWordsOf(vendor, name); own != name && own != vendor.package) {
+    message += formatted(": {}.jl's name for it is {}", vendor.package, ticked(own));
+    fault.advice = "use " + ticked(inWordsOf(vendor, name + "()"));
+  } else if (!facts.providers.empty()) {
     const std::string &provider = facts.providers.front();
     message += ": it has to be imported from " + ticked(provider);
     suggest(fault, remedy::Import{use, name, provider});

@@ -124,7 +124,8 @@ Location Coverage::warnOf(const SourceKernel &kernel) {
       "call the code that launches it" +
           (isMacro ? ""
                    : ", or declare its argument types: " +
-                         ticked("# kernlens: check " + kernel.name + "(CuVector{Float32}, Int)")));
+                         ticked(formatted("# kernlens: check {}({}Vector{}, Int)", kernel.name,
+                                          findings.vendor->prefix, "{Float32}"))));
   return place;
 }
 

@@ -25,6 +25,10 @@ constexpr Vendor vendors[] = {
      .println = "@cuprintln",
      .printf = "@cuprintf",
      .show = "@cushow",
+     .thread = "threadIdx",
+     .block = "blockIdx",
+     .blockSize = "blockDim",
+     .gridSize = "gridDim",
      .staticShared = "CuStaticSharedArray",
      .dynamicShared = "CuDynamicSharedArray",
      .barrier = "sync_threads",
@@ -40,6 +44,10 @@ constexpr Vendor vendors[] = {
      .println = "@mtlprintln",
      .printf = "@mtlprintf",
      .show = "@mtlshow",
+     .thread = "thread_position_in_threadgroup",
+     .block = "threadgroup_position_in_grid",
+     .blockSize = "threads_per_threadgroup",
+     .gridSize = "threadgroups_per_grid",
      .staticShared = "MtlThreadGroupArray",
      .barrier = "threadgroup_barrier",
      .sharedFlag = "Metal.MemoryFlagThreadGroup",
@@ -53,6 +61,10 @@ constexpr Vendor vendors[] = {
      .portableBackEnd = "ROCBackend",
      .narrowing = "roc",
      .printf = "@rocprintf",
+     .thread = "workitemIdx",
+     .block = "workgroupIdx",
+     .blockSize = "workgroupDim",
+     .gridSize = "gridGroupDim",
      .staticShared = "@ROCStaticLocalArray",
      .dynamicShared = "@ROCDynamicLocalArray",
      .barrier = "sync_workgroup"},
@@ -66,6 +78,10 @@ constexpr Vendor vendors[] = {
      .println = "oneAPI.@println",
      .printf = "oneAPI.@printf",
      .show = "oneAPI.@show",
+     .thread = "get_local_id",
+     .block = "get_group_id",
+     .blockSize = "get_local_size",
+     .gridSize = "get_num_groups",
      .staticShared = "oneLocalArray",
      .barrier = "barrier",
      .sharedFlag = "oneAPI.LOCAL_MEM_FENCE",
@@ -89,6 +105,7 @@ std::string wordOf(const Vendor &vendor, std::string_view word) {
     return std::string(vendor.printf);
   for (const Vendor::Word each :
        {&Vendor::package, &Vendor::launcher, &Vendor::print, &Vendor::println, &Vendor::show,
+        &Vendor::thread, &Vendor::block, &Vendor::blockSize, &Vendor::gridSize,
         &Vendor::staticShared, &Vendor::dynamicShared, &Vendor::barrier, &Vendor::fence})
     if (word == nvidia().*each && !(vendor.*each).empty())
       return std::string(vendor.*each);

@@ -21,6 +21,8 @@ struct Vendor {
   std::string_view narrowing;
   /// The macros that print values. They are qualified where the package does not export them.
   std::string_view print, println, printf, show;
+  /// The functions for a thread's place in its block, the block's in the grid, and their sizes.
+  std::string_view thread, block, blockSize, gridSize;
   std::string_view staticShared, dynamicShared;
   /// The block's barrier, and the flags that make it order shared memory and the device's.
   std::string_view barrier, sharedFlag, deviceFlag;

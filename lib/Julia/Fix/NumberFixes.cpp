@@ -2,6 +2,7 @@
 #include "Remedies.h"
 
 #include <cmath>
+#include <limits>
 #include <llvm/ADT/StringExtras.h>
 #include <set>
 
@@ -12,6 +13,17 @@ std::optional<double> magnitudeOf(std::string literal) {
   std::erase(literal, '_');
   double value = 0;
   return llvm::to_float(literal, value) ? std::optional(std::abs(value)) : std::nullopt;
+}
+
+/// Whether `value`, or what it is defined as, has a literal that would become 0 or Inf as a
+/// Float32.
+bool exceedsFloat32(const Node &value) {
+  const Node *defined = valueOf(value);
+  return std::ranges::any_of((defined ? *defined : value).all(ofKind(Float64)), [](auto *literal) {
+    const double magnitude = magnitudeOf(literal->text()).value_or(0);
+    return magnitude != 0 && (magnitude < std::numeric_limits<float>::min() ||
+                              magnitude > std::numeric_limits<float>::max());
+  });
 }
 
 /// A decimal literal as a value of `type`.
@@ -56,6 +68,32 @@ bool isConverted(const Node &value) {
          isListed(callee, "Float32 Float16 FT convert oftype");
 }
 
+/// Whether a whole number is made of `value`. Above 2^24 a Float32 would give another.
+bool isRounded(const Node &value) {
+  return value.above([](const Node &outer) {
+    return outer.is(Call) &&
+           isListed(calleeName(outer), "floor ceil round trunc unsafe_trunc Int… UInt…");
+  }) != nullptr;
+}
+
+/// The literals that the kernel of the line's broadcast gets. None if the line has several, since
+/// another may run on the host.
+Nodes broadcastLiterals(const Location &line, const Program &program) {
+  const Predicate isDotted = ofKind(DotCall, DotOperator, DotAssign, DotUpdate);
+  const auto isFused = [&](const Node &node) {
+    const Node *user = node.above([](const Node &outer) { return !outer.is(Parens); });
+    return user && isDotted(*user);
+  };
+  const Nodes broadcasts = program.near(line, [&](const Node &node) {
+    return (isDotted(node) || isBroadcast(node)) && !isFused(node);
+  });
+  if (broadcasts.size() != 1)
+    return {};
+  return broadcasts.front()->all([&](const Node &node) {
+    return node.is(Float64) && (isFused(node) || broadcasts.front()->is(MacroCall));
+  });
+}
+
 /// The expressions on the line that `source` stands for. For a call it is the first argument.
 Nodes widenedBy(const Anchor &source, const Location &line, const Program &program) {
   if (source.kind == Anchor::Kind::LaunchArgument) {
@@ -67,14 +105,31 @@ Nodes widenedBy(const Anchor &source, const Location &line, const Program &progr
     // Nothing tells which of several has integers for its operands.
     const Nodes calls = program.near(line, callOf(source.name));
     const Node *first = calls.size() == 1 ? argumentAt(*calls.front(), 0) : nullptr;
-    return first && !first->is(Parens) ? Nodes{first} : first ? first->children : Nodes();
+    return first && !isRounded(*calls.front()) ? Nodes{first} : Nodes();
   }
+  if (source.kind == Anchor::Kind::Literal && source.name.empty())
+    return broadcastLiterals(line, program);
   const Predicate isRead = [&](const Node &node) {
     return node.isName(source.name) && roleOf(node) == Role::Read;
   };
   return select(
       program.near(line, source.kind == Anchor::Kind::Literal ? floatLiteral(source.name) : isRead),
       [](const Node &node) { return !isConverted(node); });
+}
+
+/// Converts `value` where it stands, so that it binds as tightly as before.
+void convert(Patch &patch, const Node &value, const std::string &type) {
+  if (value.is(Parens)) {
+    patch.before(value, type);
+  } else if (!value.is(Float64)) {
+    patch.wrap(value, type + "(", ")");
+  } else if (type != "Float32" && value.isChild(0, Juxtapose) &&
+             value.parent->last().text().starts_with('(')) {
+    // `T(2.0)(x + 1)` would call the number.
+    patch.replace(value, "(" + retyped(value, type) + " * ").after(*value.parent, ")");
+  } else {
+    patch.replace(value, retyped(value, type));
+  }
 }
 
 /// Finds the roundings and divisions that an index is computed from, and makes them integral.
@@ -146,7 +201,8 @@ Fixes propose(const remedy::RetypeLiteral &remedy, const Context &context) {
 Fixes propose(const remedy::NarrowLiteral &remedy, const Context &context) {
   Patch patch;
   for (const Node *literal : context.program.near(remedy.use, floatLiteral(remedy.value)))
-    patch.replace(*literal, retyped(*literal, "Float32"));
+    if (!exceedsFloat32(*literal))
+      patch.replace(*literal, retyped(*literal, "Float32"));
   return patch.fix("write " + ticked(remedy.value) + " as a `Float32`");
 }
 
@@ -159,12 +215,9 @@ Fixes propose(const remedy::NarrowValues &remedy, const Context &context) {
       if (remedy.onlyMetal ||
           (type.empty() && context.vendor.name == "metal" && !functionOf(*value)))
         type = "Float32";
-      if (type.empty())
+      if (type.empty() || exceedsFloat32(*value))
         return {};
-      if (value->is(Float64))
-        patch.replace(*value, retyped(*value, type));
-      else
-        patch.wrap(*value, value->isChild(1, Juxtapose) ? " * " + type + "(" : type + "(", ")");
+      convert(patch, *value, type);
     }
   return patch.fix("compute in " + ticked(type));
 }

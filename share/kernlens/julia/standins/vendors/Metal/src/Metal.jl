@@ -5,7 +5,7 @@ using KernlensDevice: @intrinsic, APPLE, KernlensDevice, KernlensDevice as Devic
 using KernlensHooks: KernlensHooks
 using KernlensHost: KernlensHost, Options
 using KernlensPortable: Handle, KernlensPortable
-import Random
+import LinearAlgebra, Random
 
 "The few of Apple's objects that scripts meet."
 module MTL

@@ -32,6 +32,16 @@ Base.similar(a::MtlArray{T}, dims::Dims; storage::Type=storagemode(a)) where {T}
 Base.similar(a::MtlArray, ::Type{T}, dims::Dims{N}; storage::Type=storagemode(a)) where {T,N} =
     MtlArray{T,N,storage}(undef, dims)
 
+# No library converts these scalars, as on other GPUs: they reach a kernel as they are.
+LinearAlgebra.rmul!(a::MtlArray, x::Number) = a .*= x
+LinearAlgebra.lmul!(x::Number, a::MtlArray) = a .= x .* a
+Base.clamp!(a::MtlArray, low::Any, high::Any) = a .= clamp.(a, Ref(low), Ref(high))
+for Element in (Any, LinearAlgebra.BlasFloat)
+    @eval LinearAlgebra.axpy!(a::Number, x::MtlArray{T}, y::MtlArray{T}) where {T<:$Element} = y .+= x .* a
+    @eval LinearAlgebra.axpby!(a::Number, x::MtlArray{T}, b::Number, y::MtlArray{T}) where {T<:$Element} =
+        y .= x .* a .+ y .* b
+end
+
 "The adaptor behind `mtl`, which also narrows numbers, and those in the elements of an array."
 struct Narrowing{Storage} end
 

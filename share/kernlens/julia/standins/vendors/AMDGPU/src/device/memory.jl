@@ -30,6 +30,8 @@ macro ROCDynamicLocalArray(T::Any, dims::Any, zeroinit::Any=true, offset::Any=0)
 end
 
 @intrinsic AMD @inline function dynamic_local_array(::Type{T}, dims::Any, zeroed::Bool, offset::Integer) where {T}
+    needed = offset + sizeof(T) * prod(dims)
+    needed > Common.dynamic_smem_size() && Common.throw_shared_overflow(needed % Int)
     start = reinterpret(LLVMPtr{T,AS.Local}, Common.dynamic_shared_pointer()) + offset
     array = Common.shared_array(AMD, start, (dims...,))
     zeroed || return array
