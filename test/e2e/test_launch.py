@@ -158,6 +158,12 @@ class Scripts(LaunchCase):
         self.assertEqual((code, thrown["type"], thrown["thread"], thrown["location"]["line"]),
                          (1, "BoundsError", [8, 1, 1], 6))
 
+    def test_a_cooperative_grid_must_fit_at_once(self):
+        script = "using CUDA\nidle() = nothing\n@cuda cooperative=true threads=1024 blocks={} idle()"
+        self.assertEqual(launch(self.write("fits.jl", script.format(2)), "--julia", harness.JULIA)[0], 0)
+        self.assert_stops(launch(self.write("large.jl", script.format(1000)), "--julia", harness.JULIA),
+                          "too many blocks: 1000 in a cooperative launch")
+
     def test_invalid_kernel_is_refused_before_the_driver_is_needed(self):
         code, report = launch(harness.ROOT / "share/kernlens/examples/heat.jl", "--julia",
                               harness.JULIA, MOCK_CUDA_INIT="34")
