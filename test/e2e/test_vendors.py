@@ -309,6 +309,12 @@ boxed!(CPU(), 1)(ones(Float32, 1); ndrange=1)
         self.assertEqual([(error["rule"], error["backends"]) for error in errors(found)],
                          [("launch-configuration", ["metal"]), ("heap-allocation", ["oneapi"])])
 
+    def test_an_exception_that_holds_a_value_needs_a_heap(self):
+        script = "using oneAPI\nk(a) = (a[1] = round(Int, sqrt(a[2])); nothing)\n@oneapi k(oneAPI.ones(2))\n"
+        self.assert_faults(script, [("unsupported-operation", 2, "`round` may throw an exception that holds a value")])
+        self.assertEqual(self.faults(script.replace("round", "unsafe_trunc")), [])
+        self.assertEqual(self.faults(script.replace("oneAPI", "Metal").replace("@oneapi", "@metal")), [])
+
     def test_another_vendors_device_function_is_refused(self):
         script = """using CUDA, KernelAbstractions
 @kernel function number!(a)

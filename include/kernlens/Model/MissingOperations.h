@@ -15,6 +15,8 @@ inline constexpr std::string_view wideDivision = "128-bit division", fastInteger
 inline constexpr std::string_view foreignIntrinsicReason = "device function of another vendor",
                                   capabilityReason = "instruction of a newer architecture",
                                   atomicReason = "atomic operation on this type";
+/// Making an exception needs a heap, and the target has none.
+inline constexpr std::string_view noHeapReason = "allocation with no heap";
 /// Its callee is "DECLARED ALLOWED", in bytes.
 inline constexpr std::string_view sharedExcessReason = "amount of static shared memory";
 

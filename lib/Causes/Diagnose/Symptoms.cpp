@@ -35,6 +35,13 @@ Words describeRefusal(const Symptom &symptom) {
             formatted("check with `--arch sm_{}` if your GPU has that, or guard it with "
                       "`compute_capability()`",
                       subject)};
+  if (symptom.reason == noHeapReason)
+    return {named ? called->function : subject,
+            (named ? ticked(called->function) : "this") +
+                " may throw an exception that holds a value, which needs a heap, and this back end "
+                "has none",
+            "use a form that cannot throw, such as `unsafe_trunc(Int, round(x))`, or throw without "
+            "values"};
   if (symptom.reason == atomicReason)
     return {subject, "Metal has no atomic operations on " + ticked(subject),
             "keep the values in `Int32`, `UInt32` or `Float32`"};

@@ -63,7 +63,8 @@ std::optional<Symptom> refusalOf(const CallBase &call, StringRef symbol) {
                    stringAt(argumentOf(call, 0))};
   for (const auto &[name, reason] :
        {std::pair("refuse_foreign_intrinsic", foreignIntrinsicReason),
-        std::pair("refuse_capability", capabilityReason), std::pair("refuse_atomic", atomicReason)})
+        std::pair("refuse_capability", capabilityReason), std::pair("refuse_atomic", atomicReason),
+        std::pair("refuse_allocation", noHeapReason)})
     if (std::string subject = symbol == name ? stringAt(argumentOf(call, 0)) : ""; !subject.empty())
       return Symptom{SymptomKind::MissingOperation, std::string(reason), std::move(subject)};
   return std::nullopt;

@@ -181,6 +181,8 @@ void lowerModule(LoadedModule &loaded, StringRef arch, Optimiser optimiser) {
   }
   bindHostObjects(module, loaded.facts);
   lowerThrows(module, HostObjects(loaded.facts));
+  if (!factsOf(loaded.target).hasHeap)
+    refuseBoxesOfThrows(module);
   removeJuliaAddressSpaces(module);
   copyConstantsToDevice(module, loaded.facts);
   lowerEarlyIntrinsics(module, arch);

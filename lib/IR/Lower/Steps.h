@@ -37,6 +37,9 @@ std::optional<std::vector<HostObject>> recordedHostObjects(const llvm::Module &m
 // Throws.cpp
 
 void lowerThrows(llvm::Module &module, const HostObjects &objects);
+/// For a target with no heap, marks what is left of making exceptions that GPUCompiler's optimiser
+/// would keep, and ours would not: boxes, and objects that a call is given.
+void refuseBoxesOfThrows(llvm::Module &module);
 void emitThrow(llvm::IRBuilderBase &builder, llvm::StringRef type);
 
 // AddressSpaces.cpp

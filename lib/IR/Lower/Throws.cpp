@@ -116,7 +116,36 @@ void replaceByThrow(CallInst *call, StringRef type) {
       eraseMaker(argument);
 }
 
+bool isGivenToCall(const Value &object) {
+  return any_of(object.users(), [](const User *user) {
+    const auto *call = dyn_cast<CallInst>(user);
+    if (!call)
+      return isa<CastInst>(user) && isGivenToCall(*user);
+    const StringRef name = calleeName(*call);
+    return name.starts_with("julia.call") ||
+           !(name.starts_with("llvm.") || name.starts_with("julia.") ||
+             call->hasFnAttr(Attribute::AlwaysInline));
+  });
+}
+
 } // namespace
+
+void refuseBoxesOfThrows(Module &module) {
+  const auto isBox = [](StringRef symbol) { return !boxedType(symbol).empty(); };
+  for (CallInst *call : callsOf(module, [&](StringRef symbol) {
+         return isBox(symbol) || symbol == "julia.gc_alloc_obj";
+       })) {
+    if (!isa<UnreachableInst>(call->getParent()->getTerminator()) ||
+        !(isBox(calleeName(*call)) || isGivenToCall(*call)))
+      continue;
+    IRBuilder<> builder(call);
+    builder
+        .CreateCall(module.getOrInsertFunction("refuse_allocation", builder.getVoidTy(),
+                                               builder.getPtrTy()),
+                    builder.CreateGlobalString("exception"))
+        ->setCannotMerge();
+  }
+}
 
 void emitThrow(IRBuilderBase &builder, StringRef type) {
   Module &module = *builder.GetInsertBlock()->getModule();
