@@ -175,7 +175,7 @@ class Coverage(Following):
                 self.assert_errors(INVALID + hidden, [("nonconst-global", 1)])
 
     def test_a_handler_hides_no_limit(self):
-        for limit in ["device!(1)", "CUDA.CuTexture(1)"]:
+        for limit in ["device!(1)", "CUDA.CuLink()"]:
             with self.subTest(limit):
                 self.assert_undecided(HEAD + f"probe() = try {limit} catch end\nprobe()\n" + LAUNCH, "lacks")
 

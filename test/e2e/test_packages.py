@@ -134,7 +134,7 @@ exec {shutil.which(JULIA)} "$@"
 
     def test_a_command_that_observes_the_check_tries_the_other_runtime_too(self):
         self.write_fake_cuda("5.9.0")
-        script = self.write("a.jl", "using CUDA\nrate = 2\nk(x) = (x[1] = rate; nothing)\n@cuda k(CUDA.ones(1))\nCuTexture(1)\n")
+        script = self.write("a.jl", "using CUDA\nrate = 2\nk(x) = (x[1] = rate; nothing)\n@cuda k(CUDA.ones(1))\nCuLink()\n")
         for command in ["check", "warntype", "blame"]:
             with self.subTest(command):
                 done = harness.run(command, script, "--julia", JULIA, cwd=self.folder)

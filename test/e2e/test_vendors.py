@@ -220,6 +220,8 @@ c = MtlArray([1.0])
         self.assertEqual(self.faults("""using Metal
 half!(a::AbstractArray{T}) where {T} = (a[1] = T(2π / 3) * a[1] + (a[2] > 0.5); a[2] *= 0.5; nothing)
 @metal half!(Metal.ones(2))
+cents!(a) = (a[1] = round(a[2]; digits=2); nothing)
+@metal cents!(Metal.ones(2))
 """), [])
 
     def test_a_barrier_that_orders_no_memory(self):

@@ -195,7 +195,7 @@ end
     modules = "Mem CUDACore CUDATools cuBLAS cuFFT cuRAND cuSOLVER cuSPARSE"
     theirs = Symbol.(split("$(CUDA.EXPORTED_NAMES) $later $modules SMVersion @sm_str"))
     @test sort(setdiff(names(CUDA), [:CUDA])) == sort(filter(name -> isdefined(CUDA, name), theirs))
-    @test_throws Hooks.Unsupported CuTexture(1)
+    @test_throws Hooks.Unsupported CuLink()
     @test_throws Hooks.Unsupported CUDA.KernelAbstractions.mkcontext(1)
     @test occursin(CUDA.UNLISTED, "cuMemcpyPeer")
     @test !isdefined(CUDA, :pow) && !occursin(CUDA.UNLISTED, "pow")

@@ -155,6 +155,10 @@ void optimiseForVerdict(Module &module, Target target) {
   lowerPointerIntrinsics(module);
   optimise(module, usualPasses);
   removeUnusedTaskState(module);
+  // For Metal, GPUCompiler inlines at last, so a constant argument may remove a branch of its
+  // callee.
+  if (target == Target::Metal)
+    optimise(module, "ipsccp,function(instsimplify,simplifycfg)");
   for (Function *function : suspectFunctions(module, factsOf(target)))
     runPasses(LLVMRunPassesOnFunction, wrap(function), thoroughPasses);
   promoteObjects(module);
