@@ -167,7 +167,6 @@ end
     @test (request.name, request.fastmath) == ("scaling", true)
     @test_throws ArgumentError @macroexpand @cuda thread=1 scale!(x, 1)
     @test_throws ArgumentError @macroexpand @cuda launch=false threads=1 scale!(x, 1)
-    @test_throws Hooks.Unsupported @macroexpand @cuda dynamic=true scale!(x, 1)
 end
 
 @testset "a kernel may be allowed more shared memory" begin

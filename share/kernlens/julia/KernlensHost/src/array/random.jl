@@ -6,7 +6,7 @@ struct ArrayRNG{V<:Vendor} <: Random.AbstractRNG
 end
 
 # Unseeded generators start from one state, so that a script gets the same report every time.
-ArrayRNG{V}(seed::Integer=0) where {V} = ArrayRNG{V}(Random.Xoshiro(seed))
+ArrayRNG{V}(seed::Integer=0) where {V<:Vendor} = ArrayRNG{V}(Random.Xoshiro(seed))
 
 const DEFAULT_SOURCE = Random.Xoshiro(0)
 
