@@ -148,7 +148,7 @@ class Stops(ScriptCase):
         self.assert_stops("x = 1\nccall(:abort, Cvoid, ())\n", "signal", 2)
 
     def test_a_name_that_the_runtime_lacks_is_not_the_users_fault(self):
-        self.assert_stops("using CUDA\nf!(x) = (x[1] = CuLink(); nothing)\n@cuda f!(CUDA.ones(1))\n",
+        self.assert_stops("using CUDA\nf!(x) = (x[1] = CUDA.cuMemcpyPeer(); nothing)\n@cuda f!(CUDA.ones(1))\n",
                           "--runtime project", 2, "--runtime", "builtin")
 
     def test_findings_before_a_stop_are_kept(self):

@@ -185,14 +185,18 @@ end
 
 @testset "what follows from stale values is stale" begin
     x, other = CUDA.zeros(Int, 3, 2), CUDA.zeros(Int, 3, 2)
-    CUDA.receive_stale!(x)
-    @test map(CUDA.is_stale, (x, copy(x), reverse(x), x .+ 1, other, other .+ 1)) == (true, true, true, true, false, false)
+    Host = CUDA.CUDACore.KernlensHost
+    Host.receive_stale!(x)
+    @test map(Host.is_stale, (x, copy(x), reverse(x), x .+ 1, other, other .+ 1)) == (true, true, true, true, false, false)
 end
 
 @testset "names" begin
-    later = join(exported * " " for (_, (exported, _)) in CUDA.LATER_NAMES)
-    modules = "Mem CUDACore CUDATools cuBLAS cuFFT cuRAND cuSOLVER cuSPARSE"
-    theirs = Symbol.(split("$(CUDA.EXPORTED_NAMES) $later $modules SMVersion @sm_str"))
+    later = """
+        @sm_str CUDACore CUDATools CuDistributedSharedArray DEVICE_CPU DEVICE_INVALID HandleCache Mem SMVersion
+        blockIdxInCluster clusterDim clusterIdx cluster_arrive cluster_arrive_relaxed cluster_wait cuBLAS cuFFT cuRAND
+        cuSOLVER cuSPARSE gridClusterDim grid_dependency_synchronize linearBlockIdxInCluster linearClusterSize
+        target_feature_set trigger_programmatic_launch_completion"""
+    theirs = Symbol.(split("$(CUDA.EXPORTED_NAMES) $later"))
     @test sort(setdiff(names(CUDA), [:CUDA])) == sort(filter(name -> isdefined(CUDA, name), theirs))
     @test_throws Hooks.Unsupported CuLink()
     @test_throws Hooks.Unsupported CUDA.KernelAbstractions.mkcontext(1)
