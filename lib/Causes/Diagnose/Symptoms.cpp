@@ -20,24 +20,23 @@ Words describeRefusal(const Symptom &symptom) {
   const Frame *called = calledByUser(symptom.trace);
   const std::string &subject = symptom.callee;
   const bool named = called && called->function != "macro expansion";
-  if (symptom.reason == foreignIntrinsicReason) {
-    const std::string &name = named ? called->function : subject;
+  const std::string &name = named ? called->function : subject;
+  const std::string what = named ? ticked(name) : "this";
+  if (symptom.reason == foreignIntrinsicReason)
     return {
         name,
         ticked(name) + " is another vendor's device function, which this back end cannot compile",
         "use the back end's own, or `@index`, `@localmem` and `@synchronize` in a portable kernel"};
-  }
   if (symptom.reason == capabilityReason)
     return {"sm_" + subject,
-            formatted("{} needs compute capability {}.{} or newer",
-                      named ? ticked(called->function) : "this",
+            formatted("{} needs compute capability {}.{} or newer", what,
                       subject.substr(0, subject.size() - 1), subject.back()),
             formatted("check with `--arch sm_{}` if your GPU has that, or guard it with "
                       "`compute_capability()`",
                       subject)};
   if (symptom.reason == noHeapReason)
-    return {named ? called->function : subject,
-            (named ? ticked(called->function) : "this") +
+    return {name,
+            what +
                 " may throw an exception that holds a value, which needs a heap, and this back end "
                 "has none",
             "use a form that cannot throw, such as `unsafe_trunc(Int, round(x))`, or throw without "

@@ -175,8 +175,8 @@ private:
 } // namespace
 
 Predicate floatLiteral(const std::string &value) {
-  return [any = value.empty(), wanted = magnitudeOf(value)](const Node &node) {
-    return node.is(Float64) && (any || (wanted && magnitudeOf(node.text()) == wanted));
+  return [wanted = magnitudeOf(value)](const Node &node) {
+    return node.is(Float64) && wanted && magnitudeOf(node.text()) == wanted;
   };
 }
 

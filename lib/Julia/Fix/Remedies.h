@@ -67,7 +67,7 @@ Fixes propose(const remedy::OrderMemory &remedy, const Context &context);
 /// How to write one of the vendor's names at `site`. Imports it if that is needed.
 std::string spellFor(Patch &patch, const Context &context, const Node &site, std::string_view name);
 
-/// Matches the Float64 literals whose magnitude is that of `value`, or all if that is empty.
+/// Matches the Float64 literals whose magnitude is that of `value`.
 Predicate floatLiteral(const std::string &value);
 
 /// Rewrites an array literal as a tuple of the same elements, unless it is empty or has a splat.

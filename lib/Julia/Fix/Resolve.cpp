@@ -76,7 +76,7 @@ const Node *findAnchor(const Program &program, const Location &where, const Anch
   case Anchor::Kind::Try:
     return program.firstNear(where, ofKind(Try));
   case Anchor::Kind::Literal:
-    return anchor.name.empty() ? nullptr : program.firstNear(where, floatLiteral(anchor.name));
+    return program.firstNear(where, floatLiteral(anchor.name));
   case Anchor::Kind::LaunchArgument: {
     const Node *launch = program.launchNear(where);
     return launch ? argumentAt(*launch, anchor.argument) : nullptr;

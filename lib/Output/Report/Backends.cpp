@@ -49,13 +49,13 @@ std::vector<KernelRow> kernelRows(const Report &report) {
 }
 
 std::string backendTable(const Report &report, const RenderOptions &options) {
+  const std::vector<KernelRow> rows = kernelRows(report);
+  if (rows.size() == report.kernels.size())
+    return "";
   std::vector<std::string_view> backends;
   for (const Vendor &vendor : allVendors())
     if (std::ranges::count(report.kernels, vendor.name, &Kernel::backend) > 0)
       backends.push_back(vendor.name);
-  const std::vector<KernelRow> rows = kernelRows(report);
-  if (rows.size() == report.kernels.size())
-    return "";
   const Painter paint{options.color};
   std::string text;
   std::ranges::for_each(backends, [&](std::string_view backend) { text += cell(backend); });
