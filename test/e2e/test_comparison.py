@@ -103,6 +103,12 @@ class Comparison(Case):
                                ("tell(n) = (@cuprintln(n); nothing)\n@cuda tell(only(methods(later)).line)",
                                 "a kernel then writes or prints other values"),
                                ('println(@elapsed(later()), ",", only(methods(later)).line)', "line 1 of the script's output"),
+                               ("kind = only(methods(later)).line == 6 ? 1 : 1.0", "`kind` then has another value"),
+                               ("none = only(methods(later)).line == 6 ? [] : Int[]", "`none` then has another value"),
+                               ('only(methods(later)).line == 6 && write(joinpath(@__DIR__, "a.txt"), "")', "other content to"),
+                               ('only(methods(later)).line == 6 || write(joinpath(@__DIR__, "a.txt"), "")', "a.txt too"),
+                               ("peek(x) = nothing\n@cuda peek(CuArray([only(methods(later)).line]))",
+                                "a kernel then writes or prints other values"),
                                ('@info "found" only(methods(later)).line', "line 2 of the script's output")):
             code, edited, notes = self.fix(start + ending)
             self.assertEqual((code, edited), (1, False))

@@ -207,7 +207,7 @@ class Fix(Case):
                 "keep!(q) = (@inbounds q[1] = magic; nothing)\n@cuda keep!(CUDA.zeros(1))\nprintln(snap(0.3f0))\n")
         edits = {"@fastmath (x + magic) - magic": "keep!(q, magic)", "push!([magic for _ in 1:0], x)": "keep!(q, magic)",
                  "vcat(x, [magic for v in 1:3 if v > 5])": "keep!(q, magic)", "sum(v -> v * magic, [x])": "keep!(q, magic)",
-                 "[x + magic for _ in 1:3]": "const magic"}
+                 "[x + magic for _ in 1:3][2]": "const magic", "maximum(map(v -> v * magic, [x]))": "const magic"}
         for body, edit in edits.items():
             before = text.replace("BODY", body)
             script = self.write("a.jl", before)

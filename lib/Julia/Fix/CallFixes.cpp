@@ -239,7 +239,8 @@ Fixes replaceCall(const Node &call, const Context &context) {
   if (!call.is(Call))
     return {};
   if (const Nodes methods = context.program.methodsOf(callee); methods.size() > 1)
-    return branchOnType(call, methods, context.program);
+    return safeOnlyIf(!showsInference({&call}, context),
+                      branchOnType(call, methods, context.program));
   if (callee.starts_with("atomic_") && arguments.size() == 2 && functionOf(call))
     return convertAtomicOperand(call, context.program);
   if (callee == "eachindex" && arguments.size() > 1 && !arguments[0]->is(Call))

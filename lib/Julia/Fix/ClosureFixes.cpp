@@ -268,27 +268,18 @@ Fixes typeKeyword(const Node &variable, const Context &context) {
                    keepsCallers(function, context));
 }
 
-} // namespace
-
-Fixes propose(const remedy::Unbox &remedy, const Context &context) {
-  const Node *variable = findCapture(context.program, remedy.closure, remedy.variable);
-  if (!variable)
-    return {};
-  const Nodes inner = select(writesOf(*variable), [](const Node &node) { return closureOf(node); });
+Fixes unbox(const Node &variable, bool keepsType, const Context &context) {
+  const Nodes inner = select(writesOf(variable), [](const Node &node) { return closureOf(node); });
   if (inner.empty())
-    return rebind(*variable, context.program);
+    return rebind(variable, context.program);
   const Fixes loop = foreachToLoop(*closureOf(*inner.front()), context.program);
-  return loop.empty()
-             ? holdInRef(*variable, remedy.keepsType && runsOnlyAsJudged(*variable, context))
-             : loop;
+  return loop.empty() ? holdInRef(variable, keepsType && runsOnlyAsJudged(variable, context))
+                      : loop;
 }
 
-Fixes propose(const remedy::UncaptureType &remedy, const Context &context) {
-  const std::string &name = remedy.variable;
-  const Node *variable = findCapture(context.program, remedy.closure, name);
-  if (!variable)
-    return {};
-  if (const std::optional<Parameter> parameter = parameterOf(*variable)) {
+Fixes uncaptureType(const Node &variable, const Context &context) {
+  const std::string &name = variable.name;
+  if (const std::optional<Parameter> parameter = parameterOf(variable)) {
     const Node &declaration = *parameter->declaration;
     const Node *declared = declaredType(declaration);
     if (functionName(*parameter->function).empty() ||
@@ -300,21 +291,21 @@ Fixes propose(const remedy::UncaptureType &remedy, const Context &context) {
                .addTypeVariables(*parameter->function, name)
                .fix("take " + ticked(name) + " as a type parameter",
                     keepsCallers(*parameter->function, context) &&
-                        hidesNothing(*parameter->function, *variable)) +
-           rebindAsParameter(*variable, context);
+                        hidesNothing(*parameter->function, variable)) +
+           rebindAsParameter(variable, context);
   }
-  const Node *value = valueOf(*variable);
+  const Node *value = valueOf(variable);
   if (!value)
-    return typeKeyword(*variable, context);
+    return typeKeyword(variable, context);
   Fixes declared = takeFromSignature(name, *value, context);
   if (!isTypeQuery(*value, context.program))
-    return declared + rebindAsParameter(*variable, context);
+    return declared + rebindAsParameter(variable, context);
   Patch patch;
-  for (const Node *mention : select(mentionsOf(*variable), closureOf))
+  for (const Node *mention : select(mentionsOf(variable), closureOf))
     patch.replace(*mention, value->text());
   // No variable of the closure, or of a scope around it, may hide one of the expression.
   const bool safe = std::ranges::all_of(value->all(ofKind(Name)), [&](const Node *part) {
-    return ownerOf(*variable)
+    return ownerOf(variable)
         .all([&](const Node &node) {
           return node.isName(part->name) && roleOf(node) != Role::None &&
                  &ownerOf(node) != &ownerOf(*part);
@@ -324,6 +315,22 @@ Fixes propose(const remedy::UncaptureType &remedy, const Context &context) {
   return declared +
          patch.fix("write " + ticked(value->text()) + " in the closure in place of " + ticked(name),
                    safe);
+}
+
+} // namespace
+
+Fixes propose(const remedy::Unbox &remedy, const Context &context) {
+  const Node *variable = findCapture(context.program, remedy.closure, remedy.variable);
+  return variable ? safeOnlyIf(!showsInference(mentionsOf(*variable), context),
+                               unbox(*variable, remedy.keepsType, context))
+                  : Fixes();
+}
+
+Fixes propose(const remedy::UncaptureType &remedy, const Context &context) {
+  const Node *variable = findCapture(context.program, remedy.closure, remedy.variable);
+  return variable ? safeOnlyIf(!showsInference(mentionsOf(*variable), context),
+                               uncaptureType(*variable, context))
+                  : Fixes();
 }
 
 } // namespace kernlens::syntax

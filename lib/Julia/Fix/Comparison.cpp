@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <ranges>
 
 namespace kernlens {
 namespace {
@@ -25,13 +26,13 @@ bool changes(llvm::StringRef before, llvm::StringRef again, llvm::StringRef afte
 
 using Digests = ask::Results::Digests;
 
-/// The first key whose digest `after` has otherwise than `before` and `again` both do.
+/// The first key that `after` lacks, or has otherwise than `before` and `again` both do.
 std::optional<std::string> firstChanged(const Digests &before, const Digests &again,
                                         const Digests &after) {
   for (const auto &[key, digest] : before) {
     const auto repeated = again.find(key), edited = after.find(key);
-    if (repeated != again.end() && repeated->second == digest && edited != after.end() &&
-        edited->second != digest)
+    if (repeated != again.end() && repeated->second == digest &&
+        (edited == after.end() || edited->second != digest))
       return key;
   }
   return std::nullopt;
@@ -45,6 +46,10 @@ std::string firstChange(const PlainRun &original, const PlainRun &repeated,
     return ticked(*name) + " then has another value";
   if (const auto path = firstChanged(original.files, repeated.files, edited.files))
     return "the script then writes other content to " + *path;
+  for (const std::string &path : std::views::keys(edited.files))
+    if (!original.files.contains(path) &&
+        std::ranges::equal(std::views::keys(original.files), std::views::keys(repeated.files)))
+      return "the script then writes " + path + " too";
   if (firstChanged(before.writes, again.writes, after.writes))
     return "a kernel then writes or prints other values";
   if (again.lines.size() != before.lines.size())

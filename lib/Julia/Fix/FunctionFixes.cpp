@@ -122,13 +122,12 @@ bool convertArgument(Patch &patch, const Node &argument, const std::string &actu
   return true;
 }
 
-/// Whether `method` takes an integer of type `from` to mean the same in the wider type `to`. An
-/// unsigned one may be meant to wrap around.
-bool widensInteger(const std::string &from, const std::string &to, const Node &method,
-                   const Program &program) {
+/// Whether an integer of type `from` means the same in the wider type `to`, to the method and to
+/// whatever takes its result. An unsigned one may be meant to wrap around.
+bool widensInteger(const std::string &from, const std::string &to, const Program &program) {
   return canonical(to) == "Int64" && isListed(from, "Int8 Int16 Int32") &&
-         std::ranges::none_of(reachedFrom(method, program), [](const Node *node) {
-           return isListed(node->is(Update) ? updateOperator(*node) : node->name,
+         !program.has([](const Node &node) {
+           return isListed(node.is(Update) ? updateOperator(node) : node.name,
                            "count_… leading_… trailing_… >>> << ~ bit… bswap reinterpret sizeof "
                            "typeof typemax typemin unsigned signed hash");
          });
@@ -196,7 +195,7 @@ Fixes meetSignature(const remedy::WidenSignature &remedy, const Node &method,
     keepsMeaning &= widensFloat(actual, declared->text())
                         ? allUses(*calls.front(), context.program, isStored)
                         : !isIntegerType(declared->text()) ||
-                              widensInteger(actual, declared->text(), method, context.program);
+                              widensInteger(actual, declared->text(), context.program);
   }
   return patch.fix("make the call and the signature of " + ticked(name) + " agree",
                    context.soleUse && context.program.callsOf(method) && libraryTypes &&

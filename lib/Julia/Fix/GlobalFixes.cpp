@@ -30,11 +30,14 @@ Nodes globalWrites(const Program &program, const std::string &name, const Node *
 /// Whether the one assignment that the source shows of a global is the only one that is ever made.
 bool isSetOnlyThere(const Program &program, const Node &write) {
   return program.isLoadedOnce(*write.tree) && !program.has([&](const Node &node) {
-    // Within a function, only `global` could reach it.
+    // Within a function only `global` could reach it, which a macro may write too.
+    if (node.is(Macro))
+      return !node.all([](const Node &part) { return part.is(Global) || part.isName("Expr"); })
+                  .empty();
     if (node.isName(write.name) && node.parent->is(Global) && functionOf(node))
       return !hasOnlyKnownMacros(*functionOf(node));
     if (node.isName(write.name))
-      return node.above(ofKind(Quote, Macro)) && !node.parent->is(Operator, Juxtapose, Ref);
+      return !meansWhatItSays(node) && !node.parent->is(Operator, Juxtapose, Ref);
     // An unknown macro may assign to any name, unless it only stands before a definition.
     return node.is(MacroCall) && !isKnownMacro(calleeName(node)) && !functionOf(node) &&
            !calleeName(node).ends_with("_str") && node.size() > 1 && !isFunction(node.last()) &&

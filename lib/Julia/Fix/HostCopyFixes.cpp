@@ -194,7 +194,13 @@ Fixes copyToHost(const Node &array, const Context &context) {
     if (other->is(Name) && seen.insert(other->name).second && isDeviceArray(*other, program) &&
         !copies.add(*other))
       return {};
-  return movingData(copies.finish());
+  // The copy of a global is a variable of another kind, whose type is known better or worse.
+  const Nodes globals = select(statement->all(isTakenApart), [&](const Node &use) {
+    const Node *value = program.definitionOf(use);
+    return use.is(Name) && isGlobal(use) &&
+           (functionOf(*statement) || !value || value->parent->parent->is(Const));
+  });
+  return showsInference(globals, context) ? Fixes() : movingData(copies.finish());
 }
 
 Fixes storeThroughHost(const Location &line, const Context &context) {

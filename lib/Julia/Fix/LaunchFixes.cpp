@@ -342,7 +342,8 @@ Fixes propose(const remedy::MoveToDevice &remedy, const Context &context) {
   // generic for this has other users too.
   const bool alone = std::ranges::all_of(holders, [&](const Node *holder) {
     return program.methodsOf(baseName(structHead(*holder))).empty() &&
-           (patch.empty() || isPlainStruct(*holder, context));
+           (patch.empty() || (isPlainStruct(*holder, context) &&
+                              !showsFieldTypes(*holder, fieldsOf(*holder), context)));
   });
   // A device array cannot hold others.
   if (isList)

@@ -97,7 +97,7 @@ Fixes printOnDevice(const Node &call, const Context &context) {
   // The vendors' macros throw on the host, and none of these heeds a logger.
   const bool safe =
       printsItsArguments(call, context) && (callee == "@printf" || printsAllAlike(call, context)) &&
-      (callee != "@show" || call.all(ofKind(String)).empty()) &&
+      (callee != "@show" || (call.all(ofKind(String)).empty() && !contains(call.text(), "%"))) &&
       (!isLog(callee) || context.program.keepsDefaultLogger()) &&
       ((portable && among(callee, {"print", "println"})) || runsOnlyOnDevice(call, context));
   Patch patch;

@@ -18,6 +18,13 @@ inline Fixes operator+(Fixes first, const Fixes &second) {
   return first;
 }
 
+/// The same fixes, none of them safe unless `condition` holds.
+inline Fixes safeOnlyIf(bool condition, Fixes fixes) {
+  for (Fix &fix : fixes)
+    fix.safe &= condition;
+  return fixes;
+}
+
 inline Fixes movingData(Fixes fixes) {
   for (Fix &fix : fixes)
     fix.movesData = true;
@@ -124,8 +131,10 @@ bool isOnlyAsserted(const Node &use, const Program &program);
 
 // HostInference.cpp
 
-/// Whether a result of the host's may depend on which types are inferred there.
-bool showsInference(const Context &context);
+/// Whether a result of the host's may depend on which types are inferred at `sites`.
+bool showsInference(const Nodes &sites, const Context &context);
+/// The same, for the types of some fields of a struct.
+bool showsFieldTypes(const Node &definition, const Nodes &fields, const Context &context);
 /// The same, for the type of one global.
 bool showsInferenceOf(const std::string &global, const Context &context);
 

@@ -150,10 +150,6 @@ bool meetsCommonConditions(const Fix &fix, const Remedy &any, const Context &con
     return false;
   if (isOneOf<remedy::AllowScalar>(any))
     return true;
-  if (isOneOf<remedy::Unbox, remedy::UncaptureType, remedy::TypeField, remedy::AddAdaptRule,
-              remedy::PassAsVal, remedy::PassStringAsVal, remedy::RetypeLiteral>(any) &&
-      showsInference(context))
-    return false;
   const auto *passed = std::get_if<remedy::PassAsArgument>(&any);
   if ((isOneOf<remedy::MoveToDevice, remedy::WidenSignature>(any) ||
        (passed && passed->hostArray)) &&

@@ -229,7 +229,8 @@ Fixes propose(const remedy::AddAdaptRule &remedy, const Context &context) {
                 }) &&
                 isTypeUnseen(*definition, context.program, true)
           : isPlainStruct(*definition, context) && takesSameArguments(*definition, context) &&
-                isGivenDeviceArrays(*definition, fixed, context.program);
+                isGivenDeviceArrays(*definition, fixed, context.program) &&
+                !showsFieldTypes(*definition, fixed, context);
   importAdapt(patch, *definition);
   return patch.statementAfter(statementOf(*definition), "Adapt.@adapt_structure " + name)
       .fix("give " + ticked(name) + " an Adapt rule", safe);
@@ -320,8 +321,9 @@ Fixes propose(const remedy::TypeField &remedy, const Context &context) {
     return fixes;
   const std::string description = "give the field " + ticked(remedy.field) + " a type parameter";
   const Node *declared = declaredType(field);
-  const bool plain =
-      isPlainStruct(*definition, context) && !(declared && abstractArrayType(*declared));
+  const bool plain = isPlainStruct(*definition, context) &&
+                     !(declared && abstractArrayType(*declared)) &&
+                     !showsFieldTypes(*definition, found, context);
   const bool sameArguments = takesSameArguments(*definition, context);
   fixes = fixes + patch.fix(description, plain && sameArguments);
   if (structHead(*definition).is(Curly) || fieldsOf(*definition).size() == 1)

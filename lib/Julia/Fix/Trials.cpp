@@ -124,8 +124,8 @@ bool restsOnScopes(const Diagnostic &error) {
 
 bool hasNoResults(const Diagnostic &error) {
   using enum RuleId;
-  constexpr std::array rules = {UndefinedName, MissingField, GeneratorError,
-                                NoMethod,      AlwaysThrows, DataRace};
+  constexpr std::array rules = {UndefinedName, MissingField, GeneratorError, NoMethod,
+                                AlwaysThrows};
   return std::ranges::any_of(rules, [&](RuleId rule) { return isUnder(rule, error); });
 }
 

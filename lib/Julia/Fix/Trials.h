@@ -25,7 +25,7 @@ std::string unprovedBy(const Report &trial, const Report &base, const Diagnostic
 /// Whether the safe fixes for `error` hold whatever a run does.
 bool restsOnScopes(const Diagnostic &error);
 
-/// Whether code with `error` throws, or has no one result, even as plain Julia.
+/// Whether code with `error` throws even as plain Julia.
 bool hasNoResults(const Diagnostic &error);
 
 /// Whether a safe fix for `error` takes it that the trial made every call, though `trial` stopped

@@ -104,7 +104,9 @@ Fixes propose(const remedy::PassAsVal &remedy, const Context &context) {
   if (remedy.callee == "ntuple" && calleeName(size) != "Val")
     search.patch.wrap(size, "Val(", ")");
   std::vector<std::string> all;
+  Nodes sites = {call};
   for (const auto &[function, names] : search.variables) {
+    sites.push_back(&function->last());
     search.patch.addTypeVariables(*function, joined(names));
     std::ranges::transform(names, std::back_inserter(all), ticked);
   }
@@ -113,7 +115,7 @@ Fixes propose(const remedy::PassAsVal &remedy, const Context &context) {
   return search.patch.fix(
       "pass " + (all.empty() ? ticked(size.text()) : listed(all)) +
           " as a `Val`, so that the compiler knows it",
-      !context.published && search.callsFit &&
+      !context.published && search.callsFit && !showsInference(sites, context) &&
           (call->is(MacroCall) || context.program.callsLibrary(*call, remedy.callee)));
 }
 
@@ -143,7 +145,8 @@ Fixes propose(const remedy::PassStringAsVal &remedy, const Context &context) {
       return {};
     patch.replace(other, ":" + nameIn(other));
   }
-  bool safe = !context.published && takeVal(*calls, position, program);
+  bool safe = !context.published && takeVal(*calls, position, program) &&
+              !showsInference({&kernel->last()}, context);
   for (const Node *call : *calls) {
     const Node *argument = argumentAt(*call, position);
     if (!argument)

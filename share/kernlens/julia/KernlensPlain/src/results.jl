@@ -1,15 +1,17 @@
-# Digests of what a script leaves. They go by values and not by types, since an edit may turn a vector into a tuple,
-# move it to the device, or give a struct a parameter.
+# Digests of what a script leaves. They go by the types of numbers, but not of what holds them, since an edit may turn a
+# vector into a tuple, move it to the device, or give a struct a parameter.
 
 const DEEPEST = 8
 const MOST_LAUNCHES = 1000
 
 function digest_items(items::Any, state::UInt, depth::Int)
     for item in items
-        state = item isa Number ? hash(item, state) : digest(item, state, depth)
+        state = item isa Number ? digest_number(item, state) : digest(item, state, depth)
     end
-    return state
+    return hash(length(items), state)
 end
+
+digest_number(value::T, state::UInt) where {T<:Number} = hash(value, hash(nameof(T), state))
 
 "Whether the fields of a `T` are data of the script's, and not the workings of a library."
 function holds_data(@nospecialize(T::DataType))
@@ -19,11 +21,20 @@ function holds_data(@nospecialize(T::DataType))
 end
 
 function digest(@nospecialize(value::Any), state::UInt, depth::Int)
-    value isa Union{Number,AbstractString,AbstractChar,Symbol} && return hash(value, state)::UInt
+    value isa Number && return digest_number(value, state)::UInt
+    value isa Union{AbstractString,AbstractChar,Symbol} && return hash(value, state)::UInt
+    value isa Union{Nothing,Missing} && return digest(typeof(value), state, depth)
+    value isa UnionAll && return digest(value.body, state, depth)
+    value isa DataType && return hash(nameof(value), state)
+    value isa IOBuffer && return hash(take!(copy(value)), state)
     value isa Enum && return hash(Integer(value), state)::UInt
     depth == DEEPEST && return state
     value isa AbstractGPUArray && return digest(Array(value), state, depth)
     value isa Array && ndims(value) > 1 && (state = hash(size(value), state))
+    # Where no element shows their type, inference may have chosen it.
+    if value isa Union{Array,Dict,Set} && (isempty(value) || !isconcretetype(eltype(value)))
+        state = digest(eltype(value), state, depth)
+    end
     if value isa Array && !isbitstype(eltype(value))
         value = Any[value[index] for index in eachindex(value) if isassigned(value, index)]
     end
@@ -35,13 +46,16 @@ end
 
 """
 Record what a launch left in its buffers, given their checksums from `before`. An edit may give a kernel another argument, so
-each buffer is known by its checksum, and by how many had that one too. It may also add an array operation, so one of those is
-known by all that it was given.
+each buffer is known by its checksum, and by how many had that one too. It may also add an array operation, so of those only
+the changes are kept, in no order.
 """
 function record_writes!(run::Run, launch::Hooks.Launch, before::Vector{UInt32})
     origin, after = run.kernels[launch.kernel.id].origin, map(crc32c, launch.buffers)
     if origin ∉ (:cuda, :kernelabstractions)
-        return add_digest!(run, string(origin, before), after)
+        for (old, new) in zip(before, after)
+            old == new || (run.writes[join((origin, old, new), ' ')] = "")
+        end
+        return nothing
     end
     run.own_launches += 1
     for (index, checksum) in enumerate(before)

@@ -1,0 +1,6 @@
+using CUDA
+gain = 2f0
+amplify(v) = gain * v
+scale!(x) = (x[1] = amplify(x[1]); nothing)
+@cuda scale!(CUDA.ones(1))
+println(eltype(collect(Iterators.map(amplify, Float32[]))))

@@ -1,0 +1,7 @@
+using CUDA
+function parity()
+    i = threadIdx().x
+    @show i % 2
+    return
+end
+@cuda parity()
