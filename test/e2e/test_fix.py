@@ -191,6 +191,12 @@ class Fix(Case):
                     self.assertRegex("".join(edit["text"] for edit in fix["edits"]),
                                      r"^(CUDA\.@allowscalar( |\(\)))+$")
 
+    def test_a_computed_vector_of_device_arrays_becomes_a_tuple(self):
+        script = self.write("a.jl", "using CUDA\nadd!(out, xs) = (out[1] = xs[1][1] + xs[2][1]; nothing)\n"
+                                    "xs = map(i -> CUDA.ones(3), 1:2)\n@cuda add!(CUDA.zeros(1), xs)\n")
+        self.assertEqual(run("check", script, "--fix", "--unsafe-fixes").returncode, 0)
+        self.assertIn("Tuple(xs)", script.read_text())
+
     def test_a_kernel_that_ends_in_a_bare_tuple_is_mended(self):
         script = self.write("a.jl", "using CUDA\npair!(out) = out[1] = 1, 2\n@cuda pair!(CuArray([(0, 0)]))\n")
         self.assertEqual(run("check", script, "--fix").returncode, 0)

@@ -81,6 +81,8 @@ struct MoveToDevice {
   std::vector<std::string> fields;
   /// The kernel never writes to it.
   bool onlyRead = false;
+  /// Its elements are device arrays, which no device array can hold.
+  bool ofDeviceArrays = false;
 };
 struct AddAdaptRule {
   std::string type;

@@ -11,9 +11,13 @@ using namespace explain;
 
 constexpr RuleId self = RuleId::HostArrayArgument;
 
+StringRef elementOf(StringRef arrayType) {
+  return plainName(after(arrayType, "{").split(',').first.rtrim('}'));
+}
+
 /// What to do with a CPU array of this type, if no GPU array can hold its elements; else empty.
 std::string adviseOnElements(StringRef type) {
-  const StringRef element = plainName(after(type, "{").split(',').first.rtrim('}'));
+  const StringRef element = elementOf(type);
   if (namesHostArray(element) || namesGpuArray(element) || element == "SubArray")
     return "its elements are arrays, which no GPU array can hold: join them into one with `stack`, "
            "or pass a tuple of a few GPU arrays; to work on each as a whole, loop on the host";
@@ -37,11 +41,12 @@ Match hostArrayArgument(const BadArgument &argument) {
   const bool isOperand = array != argument.chain.begin() && array[-1]->type.is("Extruded");
   // A list of device arrays may become a tuple.
   const std::string type = (*array)->type.text, instead = adviseOnElements(type);
-  if (const auto launch = argument.kernel->launch();
-      launch && (instead.empty() || namesGpuArray(type)))
+  const bool ofDeviceArrays = namesGpuArray(elementOf(type));
+  if (const auto launch = argument.kernel->launch(); launch && (instead.empty() || ofDeviceArrays))
     suggest(fault, remedy::MoveToDevice{
                        *launch, argument.position(), argument.fields(),
-                       isOperand || usesOfHostArrays(*argument.kernel, argument.index).onlyRead});
+                       isOperand || usesOfHostArrays(*argument.kernel, argument.index).onlyRead,
+                       ofDeviceArrays});
   fault.advice = orElse(instead, "copy it to the device first, with `CuArray(…)`");
   const ArgumentPart *holder = argument.holder();
   if (holder && holder->user && holder->kind == ArgumentPart::Kind::Struct && !holder->adapted)

@@ -346,9 +346,12 @@ Fixes propose(const remedy::MoveToDevice &remedy, const Context &context) {
                               !showsFieldTypes(*holder, fieldsOf(*holder), context)));
   });
   // A device array cannot hold others.
-  if (isList)
+  if (isList || (remedy.ofDeviceArrays && remedy.argument))
     return patch.wrap(*array, "Tuple(", ")")
-        .fix("pass the arrays of " + name + " as a tuple", alone && copyIsEnough && copyIsSafe);
+        .fix("pass the arrays of " + name + " as a tuple",
+             isList && alone && copyIsEnough && copyIsSafe);
+  if (remedy.ofDeviceArrays)
+    return {};
   Fixes fixes;
   if (copyIsEnough || (!array->is(Name, Dot, Ref) && !remedy.fields.empty()))
     fixes = copyToDevice(patch, context, *array, "copy " + name + " to the device",
