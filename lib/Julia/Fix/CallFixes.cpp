@@ -117,6 +117,24 @@ bool onlyIndexes(const Node &indices) {
   });
 }
 
+/// Whether `eachindex` asks only for equal lengths: the arrays are all dense, or all vectors.
+bool comparesLengths(const Nodes &arrays, const Context &context) {
+  const auto isDense = [&](const Node *array) { return isDeviceType(typeOf(*array, context)); };
+  const auto isLine = [&](const Node *view) {
+    const Nodes operands = view->is(Call) ? argumentsOf(*view) : Nodes();
+    const Nodes ranges = select(operands, [&](const Node &index) {
+      return &index != operands.front() && !isIntegerOr("", index, context);
+    });
+    return context.program.callsLibrary(*view, "view") && ranges.size() == 1 &&
+           ranges.front()->isName(":");
+  };
+  return std::ranges::all_of(arrays, isDense) ||
+         std::ranges::all_of(arrays, [&](const Node *array) {
+           return (isDense(array) && contains(typeOf(*array, context), "Vector{")) ||
+                  std::ranges::all_of(originsOf(*array, context.program), isLine);
+         });
+}
+
 Fixes indexOneArray(const Node &call, const Context &context) {
   const Nodes arrays = argumentsOf(call);
   std::vector<std::string> lengths;
@@ -136,7 +154,7 @@ Fixes indexOneArray(const Node &call, const Context &context) {
       requireBefore(patch, call, joined(lengths, " == "), "the arrays differ in length");
   return patch.fix("take the indices of " + ticked(arrays[0]->text()) +
                        " alone, and compare the sizes" + (checked ? " first" : " on the host"),
-                   checked && onlyIndexes(call) &&
+                   checked && comparesLengths(arrays, context) && onlyIndexes(call) &&
                        context.program.callsLibrary(call, "eachindex") &&
                        runsOnlyAsJudged(call, context));
 }

@@ -68,12 +68,36 @@ bool isShadowed(const std::string &name, const Node &site) {
               .empty();
 }
 
+/// Whether one of the global's `writes` is made before any statement that leads to `call`.
+bool isSetBefore(const Node &call, const Nodes &writes, const Program &program) {
+  const Nodes starts = program.everywhere([&](const Node &node) {
+    return node.parent && &topStatementOf(node) == &node && !node.is(Module) &&
+           !node.all([](const Node &part) { return part.is(Call, DotCall) && !functionOf(part); })
+                .empty() &&
+           std::ranges::count(reachedFrom(node, program), &call) > 0;
+  });
+  return std::ranges::any_of(writes, [&](const Node *write) {
+    return surelyRuns(*write, program) && std::ranges::all_of(starts, [&](const Node *start) {
+             return start->tree == write->tree && start->begin >= topStatementOf(*write).end;
+           });
+  });
+}
+
+/// Whether Adapt, which converts an argument and not a global, may run code of the user's.
+bool adaptsWithOwnCode(const Program &program) {
+  return program.has([&](const Node &node) {
+    return isFunction(node) ? among(functionName(node), {"adapt_structure", "adapt_storage"})
+                            : calleeName(node) == "@adapt_structure" &&
+                                  !program.methodsOf(baseName(node.last())).empty();
+  });
+}
+
 Fixes passDown(const remedy::PassAsArgument &remedy, const Context &context) {
   const std::string &name = remedy.name;
   const Nodes functions = tracedFunctions(context);
   const std::string spelt = spellingOf(name);
   Patch patch;
-  bool launched = false, safe = !context.published;
+  bool launched = false, safe = !context.published && !adaptsWithOwnCode(context.program);
   // An argument would keep the value that the global had at the call.
   const Nodes writes = globalWrites(context.program, name, nullptr);
   const bool mayChange = writes.size() != 1 || !surelyRuns(*writes[0], context.program) ||
@@ -104,6 +128,8 @@ Fixes passDown(const remedy::PassAsArgument &remedy, const Context &context) {
                                             "(" + spelt + ")"
                                       : spelt);
       launched |= isLaunch(*call);
+      // The argument is read at once, where the function may never have come to the global.
+      safe &= isSetBefore(*call, writes, context.program) || areAllTried(*calls, context);
       // A kernel that is compiled once would convert a later value to the type of the first.
       const Node *maker = context.program.definitionOf((*call)[0]);
       safe &= !mayChange || (isLaunch(*call) ? (!maker || !isLaunchMacro(*maker)) &&

@@ -10,30 +10,6 @@
 namespace kernlens::syntax {
 namespace {
 
-/// Whether `index` picks one element, and not a slice, which would stay on the device.
-bool isSingle(const Node &index, const Program &program, int depth = 0) {
-  constexpr int deepest = 6;
-  const auto isOne = [&](const Node *part) { return isSingle(*part, program, depth + 1); };
-  const auto isNumeric = [&](const Node *origin) {
-    const Node &user = *origin->parent;
-    if (origin->isChild(0, In))
-      return program.callsLibrary(user.last(), ": eachindex CartesianIndices") ||
-             (user.last().size() == 3 && program.callsLibrary(user.last(), "axes"));
-    if (origin->isChild(0, Tuple) && user.isChild(0, In))
-      return program.callsLibrary(user.parent->last(), "enumerate");
-    if (origin->isChild(0, Update))
-      return isOne(&user.last());
-    if (origin->is(Juxtapose))
-      return std::ranges::all_of(origin->children, isOne);
-    return origin->is(Integer) || origin->isName("end") || origin->isName("begin") ||
-           (origin->is(Call) && program.callsLibrary(*origin, "length Int…")) ||
-           (origin->is(Call, Operator) &&
-            program.callsLibrary(*origin, "+ - * ÷ % div mod mod1 min max") &&
-            std::ranges::all_of(argumentsOf(*origin), isOne));
-  };
-  return depth < deepest && std::ranges::all_of(originsOf(index, program), isNumeric);
-}
-
 bool asksForShape(const Node &use, const Program &program) {
   return program.callsLibrary(*use.parent,
                               "length size axes eachindex firstindex lastindex eltype");

@@ -68,7 +68,8 @@ private:
     const Node &user = *generator.parent;
     if (user.is(Comprehension))
       return user.size() > 1 || hidesElementType(user);
-    return program.callsLibrary(user, "sum prod maximum minimum any all count");
+    return program.callsLibrary(user, "sum prod maximum minimum any all count") &&
+           !program.watchesErrors();
   }
 
   /// Whether every use of `function` calls it, or gives it to what keeps its result's type hidden.
@@ -131,14 +132,18 @@ private:
 
   /// Whether nothing would show the element type of `array`, were it empty.
   bool hidesElementType(const Node &array) {
-    if (!followed.insert(&array).second)
+    if (!followed.insert(&array).second || isNeverEmpty(array, program))
       return true;
     return allUses(array, program, [&](const Node &use) {
       const Node &user = *use.parent;
-      if (isOnlyAsserted(use, program) || readsElement(use) || use.isChild(1, In) ||
-          use.isChild(1, DotAssign, DotUpdate) || use.isChild(0, Assign) ||
-          program.callsLibrary(user, "≈ == != isapprox length size axes eachindex isempty maximum "
-                                     "minimum any all count"))
+      const auto picksOne = [&](const Node *index) { return isSingle(*index, program); };
+      // A comprehension over it would take its own element type from this one.
+      if (use.isChild(1, In) && !user.parent->is(For))
+        return isOnlyAsserted(use, program);
+      if (isOnlyAsserted(use, program) ||
+          (readsElement(use) && std::ranges::all_of(argumentsOf(user), picksOne)) ||
+          use.isChild(1, In, DotAssign, DotUpdate) || use.isChild(0, Assign) ||
+          program.callsLibrary(user, "== != length size axes eachindex isempty"))
         return !user.is(DotOperator, DotCall) || hidesElementType(user);
       return (user.is(DotOperator) || (user.is(DotCall) && !use.isChild(0, DotCall)) ||
               program.callsLibrary(user, "+ - Array collect copy vec")) &&

@@ -112,7 +112,9 @@ bool roundsOnce(const Node &literal, const Context &context) {
   // A store into another type would round a second time.
   const Node &operand = &user.last() == &literal ? user[user.size() - 2] : user.last();
   const Node &target = (*user.parent)[0];
+  // The elements of a broadcast may be complex, and to divide by one takes several steps.
   return isNarrow(operand) &&
+         !(user.is(DotOperator) && calleeName(user) == "/" && &user.last() == &operand) &&
          (user.is(DotOperator) ? hasElementsOf(target, operand, context.program)
                                : typeOf(target, context) == typeOf(operand, context));
 }

@@ -1,6 +1,8 @@
 // Fixes for device code that prints, logs, or builds the text of an error.
 #include "Remedies.h"
 
+#include <ranges>
+
 namespace kernlens::syntax {
 namespace {
 
@@ -21,6 +23,11 @@ void addPieces(const Node &text, Nodes &pieces) {
       addPieces(*part, pieces);
 }
 
+/// Whether the source of `code` can stand in a string that the device prints.
+bool fitsInText(const Node &code) {
+  return code.text().find_first_of("\"$\\%\n") == std::string::npos;
+}
+
 /// The arguments of a device macro that prints what the call prints, but for the line end.
 std::vector<std::string> printedBy(const Node &call) {
   std::vector<std::string> texts;
@@ -29,7 +36,7 @@ std::vector<std::string> printedBy(const Node &call) {
       const Node &label = argument->is(Assign) ? (*argument)[0] : *argument;
       if (label.isName("maxlog"))
         continue;
-      texts.push_back(label.is(Name) ? "\", " + label.name + " = \"" : "\", \"");
+      texts.push_back(fitsInText(label) ? "\", " + label.text() + " = \"" : "\", \"");
       texts.push_back((argument->is(Assign) ? argument->last() : *argument).text());
     } else if (!among(argument->name, {"stdout", "stderr"})) {
       Nodes pieces;
@@ -97,8 +104,11 @@ Fixes printOnDevice(const Node &call, const Context &context) {
   // The vendors' macros throw on the host, and none of these heeds a logger.
   const bool safe =
       printsItsArguments(call, context) && (callee == "@printf" || printsAllAlike(call, context)) &&
-      (callee != "@show" || (call.all(ofKind(String)).empty() && !contains(call.text(), "%"))) &&
-      (!isLog(callee) || context.program.keepsDefaultLogger()) &&
+      (callee != "@show" || fitsInText(call)) &&
+      (!isLog(callee) ||
+       (context.program.keepsDefaultLogger() &&
+        std::ranges::all_of(call.children | std::views::drop(2),
+                            [](const Node *each) { return fitsInText(*each); }))) &&
       ((portable && among(callee, {"print", "println"})) || runsOnlyOnDevice(call, context));
   Patch patch;
   // Renaming keeps the layout of a call that spans lines. C's `%d` and `%s` are not Printf's.

@@ -121,8 +121,9 @@ bool fitsElement(const Node &term, const std::string &element, const Context &co
 bool updatesAlike(const Node &update, const Context &context) {
   const std::string element = typeOf(update[0], context);
   const bool counts = update.last().text() == "1" && updateOperator(update) == "+";
+  // Not every type has atomics.
   const bool addsAlike =
-      counts || (fitsElement(update.last(), element, context) && runsOnlyAsJudged(update, context));
+      (counts || fitsElement(update.last(), element, context)) && runsOnlyAsJudged(update, context);
   // `-0.0 + false` keeps its sign, and `-0.0 + 0.0` does not.
   const bool keepsZero = isListed(element, "Int… UInt…") ||
                          isSignedOrFloat(update.last(), context) ||
@@ -200,10 +201,13 @@ Fixes propose(const remedy::MakeAtomic &remedy, const Context &context) {
   else
     patch.before(update, macro + " ");
   // With no barrier between them, another access would still race with the update.
-  const bool standsAlone = !function->all(isBarrier).empty() ||
-                           std::ranges::all_of(function->last().all(isArray), [](const Node *use) {
-                             return !use->isChild(0, Ref) || use->parent->isChild(0, Update);
-                           });
+  const bool standsAlone =
+      !function->all(isBarrier).empty() ||
+      std::ranges::all_of(function->last().all(isArray), [&](const Node *use) {
+        return (use->isChild(0, Ref) && use->parent->isChild(0, Update)) ||
+               context.program.callsLibrary(*use->parent,
+                                            "length size axes eachindex eltype lastindex");
+      });
   return patch.fix("make the update atomic, with " + ticked(macro),
                    standsAlone && updatesAlike(update, context) &&
                        (remedy.portable || runsOnlyOnDevice(update, context)));

@@ -51,7 +51,8 @@ bool areTried(const Nodes &calls, bool oneIsMade, const Context &context, int de
   if (depth >= deepest || (calls.empty() && !oneIsMade))
     return false;
   return std::ranges::all_of(calls, [&](const Node *call) {
-    if (!isMade && !isUnconditional(*call))
+    if ((!isMade && !isUnconditional(*call)) ||
+        mayChangeType(call->isChild(0, Call) ? *call->parent : *call, context.program))
       return false;
     const Node *function = functionOf(*call);
     // A closure that is written as an argument is run by that call.
@@ -95,6 +96,11 @@ public:
       return portable || (use.isChild(0, Call) && isLaunch(*use.parent));
     });
     if (!launches.empty() && sameTypes && !areAllTried(launches, context))
+      return false;
+    if (sameTypes &&
+        std::ranges::any_of(program.callsOf(*function).value_or(Nodes()), [&](const Node *call) {
+          return isLaunch(*call) && mayChangeType(*call, program);
+        }))
       return false;
     // KernelAbstractions runs a kernel on the host too.
     if (portable)

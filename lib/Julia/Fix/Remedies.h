@@ -45,8 +45,8 @@ struct Context {
 bool isOnLaunchLine(const Node &node, const Diagnostic &diagnostic);
 /// Whether the run that was checked must have come to `node`, given that it came to the end.
 bool surelyRuns(const Node &node, const Program &program);
-/// Whether a trial makes every one of `calls`, from each of their callers in turn. The fault must
-/// show that one of them was made.
+/// Whether a trial makes every one of `calls`, from each of their callers in turn, and with all the
+/// types that they may get. The fault must show that one of them was made.
 bool areAllTried(const Nodes &calls, const Context &context);
 /// Whether the launch goes to a GPU whichever way the program goes.
 bool launchesOnDevice(const Node &launch, const Program &program);
@@ -54,6 +54,16 @@ bool launchesOnDevice(const Node &launch, const Program &program);
 bool runsOnlyOnDevice(const Node &node, const Context &context);
 /// Whether it runs only in the kernel that was judged, and so with the types that inference saw.
 bool runsOnlyAsJudged(const Node &node, const Context &context);
+
+// HostReach.cpp
+
+struct HostUse {
+  /// No kernel and no array operation can come to the code, and nothing awaits its error.
+  bool alone;
+  /// A function on the way is written or used as a kernel, so what is missing is its launch.
+  bool meantAsKernel;
+};
+HostUse hostUseOf(const Nodes &nodes, const Context &context);
 
 // Types.cpp
 
@@ -73,6 +83,8 @@ bool isDeviceType(std::string_view type);
 /// The expressions that `value` may come from, through variables and the user's functions. Where
 /// the source does not tell, as for a loop's variable, the variable stands for itself.
 Nodes originsOf(const Node &value, const Program &program);
+/// Whether a branch may give `value`, or anything that it is made of, another type.
+bool mayChangeType(const Node &value, const Program &program);
 /// Whether `value`, if it is an array, is a new one, which nothing else refers to.
 bool isNewArray(const Node &value, const Program &program);
 /// The expression that made the array which `value` gives; null if that cannot be told.
@@ -85,6 +97,13 @@ bool isDenseArray(const Node &value, const Program &program);
 bool isGpuBackEnd(const Node &value, const Program &program);
 /// Whether a broadcast, `map` or reduction has a device array as an operand.
 bool worksOnDevice(const Node &operation, const Program &program);
+
+// Extents.cpp
+
+/// Whether `index` picks one element, and not a slice.
+bool isSingle(const Node &index, const Program &program, int depth = 0);
+/// Whether `value` is a collection that has an element, whatever the data.
+bool isNeverEmpty(const Node &value, const Program &program);
 
 // Uses.cpp
 

@@ -280,16 +280,23 @@ Fixes propose(const remedy::PassByFields &remedy, const Context &context) {
     return node.is(Name) &&
            isListed(node.name, "launch cufunction cudaconvert kernel_convert argconvert adapt");
   });
-  // A kernel then gets a named tuple, so no method may be chosen by the struct's type.
-  const bool safe =
-      !convertsAhead && !(*definition)[0].is(Subtype) && isTypeUnseen(*definition, program) &&
-      std::ranges::all_of(usesOfType(*definition, program), [&](const Node *use) {
-        const Node *function = use->above(isFunction);
-        if (!function || !headOf(*function).holds(*use))
-          return use->isChild(0, Call, Curly);
-        return use->isChild(0, Call) || (headOf(*function)[0].is(Name) &&
-                                         program.methodsOf(functionName(*function)).size() == 1);
-      });
+  // Every kernel then gets a named tuple, which no signature names, and whose fields are fixed.
+  Nodes needStruct = program.everywhere([&](const Node &node) {
+    return node.is(Name) && (node.isChild(1, Dot) || node.parent->is(Parameters, Quote)) &&
+           std::ranges::any_of(fieldsOf(*definition), [&](const Node *field) {
+             return declaredName(*field)->name == node.name &&
+                    ((node.isChild(1, Dot) && isTarget(*node.parent)) ||
+                     std::ranges::count(kept, field) == 0);
+           });
+  });
+  bool safe = !convertsAhead && !(*definition)[0].is(Subtype) && isTypeUnseen(*definition, program);
+  for (const Node *use : usesOfType(*definition, program))
+    if (const Node *function = use->above(isFunction);
+        function && headOf(*function).holds(*use) && !use->isChild(0, Call))
+      needStruct.push_back(use);
+    else
+      safe &= use->isChild(0, Call, Curly);
+  safe = safe && hostUseOf(needStruct, context).alone;
   Patch patch;
   importAdapt(patch, *definition);
   return patch

@@ -34,7 +34,7 @@ std::string nameIn(const Node &literal) {
 /// Finds the kernel parameters that a size is computed from.
 class SizeSearch {
 public:
-  explicit SizeSearch(const Program &program) : program(program) {}
+  explicit SizeSearch(const Context &context) : context(context), program(context.program) {}
 
   /// False if the size depends on anything but those and constants.
   bool from(const Node &size) {
@@ -63,6 +63,10 @@ public:
       return false;
     // Julia does not always carry a constant into a helper, so each one on the way takes a Val too.
     callsFit &= takeVal(*calls, parameter->position, program);
+    // A `Val` of another type of integer fits fewer methods than the number did.
+    callsFit &= !launched || areAllTried(*calls, context) ||
+                std::ranges::all_of(
+                    arguments, [&](const Node *each) { return typeOf(*each, context) == "Int64"; });
     makeStatic(*parameter, size.name, arguments);
     return launched || fromAll(arguments);
   }
@@ -86,6 +90,7 @@ private:
       patch.wrap(*argument, "Val(", ")");
   }
 
+  const Context &context;
   const Program &program;
   std::set<const Node *> seen;
 };
@@ -98,7 +103,7 @@ Fixes propose(const remedy::PassAsVal &remedy, const Context &context) {
   if (arguments.empty())
     return {};
   const Node &size = *arguments.back();
-  SizeSearch search(context.program);
+  SizeSearch search(context);
   if (!search.from(size))
     return shareDynamically(*call, context);
   if (remedy.callee == "ntuple" && calleeName(size) != "Val")
