@@ -143,6 +143,37 @@ REFUSED_BY_THE_NEWEST = {
     "KI.@launch CUDABackend() maxthreads=32 workgroupsize=64 set!(a)": "64",
 }
 
+VENDOR_CALLS = """using CUDA, KernelAbstractions
+root(x) = 1 / sqrt(x)
+CUDA.@device_override root(x::Float32) = CUDA.rsqrt(x)
+CUDA.@device_function only_there(x) = x
+@kernel function apply!(f, a)
+    i = @index(Global); a[i] = f(a[i])
+end
+@kernel function typed!(a::CuDeviceVector)
+    a[1] = 1
+end
+@kernel function tally!(a)
+    CUDA.@atomic a[1] += 1f0
+end
+a = Float32[4, 4]
+apply!(CPU())(x -> x < 0 ? CUDA.rsqrt(x) : 4x, a; ndrange=2)
+apply!(CPU())(x -> sin(0f0) + root(x), a; ndrange=2)
+@assert a == [0.25, 0.25]
+apply!(CUDABackend())(x -> x + threadIdx().x, CuArray(a); ndrange=2)
+"""
+
+REFUSED_ON_THE_CPU = {
+    "apply!(CPU())(x -> x + threadIdx().x, ones(2); ndrange=2)": "`threadIdx`",
+    "apply!(CPU())(x -> (sync_threads(); x), ones(2); ndrange=2)": "`sync_threads`",
+    "apply!(CPU())(CUDA.rsqrt, ones(2); ndrange=2)": "`rsqrt`",
+    "apply!(CPU())(x -> x > 99_999 ? CUDA.rsqrt(x) : x, collect(1.0:1e5); ndrange=10^5)": "`rsqrt`",
+    "apply!(CPU(), 32)(x -> shfl_sync(FULL_MASK, x, 1), ones(32); ndrange=32)": "`shfl_sync`",
+    'apply!(CPU())(x -> (@cuprintf("%f", x); x), ones(2); ndrange=2)': "`@cuprintf`",
+    "apply!(CPU())(x -> only_there(x), ones(2); ndrange=2)": "`only_there`",
+    "typed!(CPU())(ones(2); ndrange=1)": "only a GPU's arrays",
+}
+
 
 class UpstreamRules(harness.Case):
     def check(self, script, *args):
@@ -195,6 +226,17 @@ class UpstreamRules(harness.Case):
         code, found = self.check(ON_THE_CPU)
         self.assertEqual([(error["rule"], error["location"]["line"]) for error in errors(found)],
                          [("scalar-indexing", 10)])
+
+    def test_a_kernel_on_the_cpu_cannot_come_to_a_vendors_function(self):
+        for release, more in (((), {"tally!(CPU())(ones(Float32, 1); ndrange=1)": "`CUDA.@atomic`"}), (NEWEST, {})):
+            refused = REFUSED_ON_THE_CPU | more
+            self.assert_clean(VENDOR_CALLS, *release)
+            code, found = self.check(VENDOR_CALLS + "\n".join(refused), *release)
+            messages = {error["location"]["line"]: error["message"] for error in errors(found)}
+            for line, words in enumerate(refused.values(), VENDOR_CALLS.count("\n") + 1):
+                self.assertIn(words, messages.get(line, ""), messages)
+        code, found = self.check(VENDOR_CALLS + "tally!(CPU())(ones(Float32, 1); ndrange=1)", *NEWEST)
+        self.assertEqual((code, errors(found)), (2, []))
 
     def test_only_the_older_cpu_loses_a_variable_at_a_barrier(self):
         code, found = self.check(CARRIED)

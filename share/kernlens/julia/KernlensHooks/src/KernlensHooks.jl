@@ -140,6 +140,9 @@ compile(request::Request) = Base.invokelatest(on_compile, OBSERVER[], request)::
 
 usage(kernel::Kernel) = Base.invokelatest(on_usage, OBSERVER[], kernel)::Usage
 
+"The names of the vendors' functions, and of GPU forms, that the code of `kernel` may call from outside the runtime."
+vendor_calls(kernel::Kernel) = Base.invokelatest(on_vendor_calls, OBSERVER[], kernel)::Vector{Symbol}
+
 "Offer a launch, also of an invalid kernel. The observer runs it, and changes its buffers."
 launch(launch::Launch) = Base.invokelatest(on_launch, OBSERVER[], launch)::Outcome
 
@@ -175,6 +178,7 @@ on_scalar_indexing(::Absent, operation::Symbol) = throw(Refusal("scalar $operati
 on_refusal(::Absent, ::Request, @nospecialize(::Type)) = nothing
 on_reflect(::Absent, ::Symbol, ::Any, ::Request) = ""
 on_unsupported(::Observer, ::String) = nothing
+on_vendor_calls(::Observer, ::Kernel) = Symbol[]
 
 include("lacking.jl")
 include("generations.jl")

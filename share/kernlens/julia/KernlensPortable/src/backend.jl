@@ -62,11 +62,12 @@ function (kernel::KA.Kernel{<:VendorBackend})(args::Any...; ndrange::Any=nothing
     return nothing
 end
 
+"Returns whether the launch came to no fault."
 function launch_groups(compiled::KernlensHooks.Kernel, @nospecialize(f::Any), arguments::Vector{Any},
                        @nospecialize(layout::KA.Partition))
     shape, threads = Int[layout.groups...], prod(layout.workgroup)::Int
-    prod(shape) == 0 || KernlensDevice.launch(compiled, f, arguments; threads, blocks=prod(shape), shape)
-    return nothing
+    prod(shape) == 0 && return true
+    return KernlensDevice.launch(compiled, f, arguments; threads, blocks=prod(shape), shape).status !== :faulted
 end
 
 "The type of the context of a kernel that is declared, not launched, with a range of `rank` dimensions."

@@ -8,6 +8,10 @@ function Hooks.on_usage(session::Session, kernel::Hooks.Kernel)
     return Base.invoke_in_world(session.world, ask_usage, session, kernel)
 end
 
+function Hooks.on_vendor_calls(session::Session, kernel::Hooks.Kernel)
+    return @lock session.lock Base.invoke_in_world(session.world, vendor_calls, session, kernel)
+end
+
 function Hooks.on_launch(session::Session, launch::Hooks.Launch)
     return Base.invoke_in_world(session.world, offer_launch, session, launch)
 end

@@ -44,6 +44,8 @@ Base.@kwdef mutable struct Session <: Hooks.Observer
     const kernels::Vector{Judged} = Judged[]
     "The latest verdict for each signature and set of options."
     const latest::IdDict{Any,Judged} = IdDict{Any,Judged}()
+    "What `vendor_calls` gave, by the kernel's id."
+    const vendor_calls::Dict{Int,Vector{Symbol}} = Dict{Int,Vector{Symbol}}()
     "Frames that kernlens may ask for, with their interpreter; a frame's id is its index."
     const frames::Vector{Tuple{Frame,Interpreter}} = Tuple{Frame,Interpreter}[]
     const frame_ids::IdDict{Frame,Int} = IdDict{Frame,Int}()

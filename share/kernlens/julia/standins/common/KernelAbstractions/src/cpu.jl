@@ -51,23 +51,23 @@ function item_task(group::Workgroup, job::Vector{Any})
     end
 end
 
-"Let `task` run until it stops, and add it to `waiting` if that was at a barrier."
+"Let `task` run until it stops, and add it to `waiting` if that was at a barrier. Returns what it threw, if it did."
 function advance!(waiting::Vector{Task}, group::Workgroup, task::Task)
     schedule(task)
     report = take!(group.reports)
-    report isa CapturedException && throw(report.ex)
     report isa Task && push!(waiting, report)
-    return nothing
+    return report isa CapturedException ? report : nothing
 end
 
-function run_workgroup(number::Int, items::Int, job::Vector{Any})
-    group = Workgroup(number, 1, Dict{Symbol,Any}(), fieldtype(Workgroup, :reports)(1))
-    waiting = Task[]
-    while group.next_item <= items
-        advance!(waiting, group, item_task(group, job))
-    end
-    while !isempty(waiting)
-        advance!(waiting, group, popfirst!(waiting))
+"Run the workgroups `numbers` of `job`, a function, its layout and its arguments, up to an exception, and return that."
+function run_workgroups(job::Vector{Any}, numbers::AbstractVector{Int})
+    items = prod(job[2].workgroup)::Int
+    for number in numbers
+        group, waiting = Workgroup(number, 1, Dict{Symbol,Any}(), fieldtype(Workgroup, :reports)(1)), Task[]
+        while group.next_item <= items || !isempty(waiting)
+            failure = advance!(waiting, group, group.next_item <= items ? item_task(group, job) : popfirst!(waiting))
+            failure === nothing || return failure
+        end
     end
     return nothing
 end
@@ -80,10 +80,8 @@ function (kernel::Kernel{CPU})(args::Any...; ndrange::Any=nothing, workgroupsize
     layout = lay_out(kernel, ndrange, workgroupsize, CPU_GRAINSIZE)
     is_left_out(layout) && return nothing
     if !(Base.invokelatest(launch_as_gpu, kernel.backend, kernel, layout, args)::Bool)
-        job = Any[kernel.f, layout, args]
-        for number in 1:prod(layout.groups)::Int
-            run_workgroup(number, prod(layout.workgroup)::Int, job)
-        end
+        failure = run_workgroups(Any[kernel.f, layout, args], 1:prod(layout.groups)::Int)
+        failure === nothing || throw(failure.ex)
     end
     # Last, so that a fault that a GPU shares is reported as that alone.
     behaves_as(v"0.10") || 0 in layout.range || refuse_cpu_limits(kernel, args)

@@ -58,10 +58,15 @@ function KA.launch_as_gpu(::KA.CPU, @nospecialize(kernel::KA.Kernel),
     indexes_device = to.met_private && !KernlensHost.GPUArraysCore.scalar_allowed()
     # A workgroup too large for a GPU is a choice made for the CPU, and no fault of the kernel's.
     fits = prod(layout.workgroup) <= KernlensDevice.MAX_THREADS_PER_BLOCK
-    if compiled.valid && to.shared && fits && !indexes_device
-        GC.@preserve to args KernlensPortable.launch_groups(compiled, f, converted, layout)
-        return true
-    end
+    runs = compiled.valid && !indexes_device
+    runs && require_host_method(kernel, args)
+    calls = runs ? KernlensHooks.vendor_calls(compiled) : Symbol[]
+    trial = isempty(calls) ? nothing : deepcopy(Any[kernel.f, layout, args])
+    simulates = runs && to.shared && fits
+    # The simulator goes first, since an access out of bounds that it reports could crash the host.
+    is_safe = !simulates || GC.@preserve to args KernlensPortable.launch_groups(compiled, f, converted, layout)
+    is_safe && trial !== nothing && Base.invokelatest(try_on_host, trial, calls)
+    simulates && return true
     KernlensHooks.may_compute(0, OPERATIONS_PER_ITEM * prod(layout.range)::Int) && return false
     indexes_device && KernlensHooks.scalar_indexing(:getindex)
     KernlensHooks.stale_read()
