@@ -174,6 +174,24 @@ REFUSED_ON_THE_CPU = {
     "typed!(CPU())(ones(2); ndrange=1)": "only a GPU's arrays",
 }
 
+MEMBERS = """using CUDA, CUDA.CUFFT, KernelAbstractions
+idle() = nothing
+handle(s::CuStream) = s.handle
+details!(a) = (a[1] = CG.this_grid().details.size; nothing)
+@assert CUDA.zeros(3).maxsize == 12
+"""
+
+LACKING_MEMBERS = {
+    "handle(stream())": "`CuStream.handle`",
+    "try (@cuda launch=false idle()).fun.mod catch end": "`CuFunction.mod`",
+    "(@cuda launch=false idle()).state": "`HostKernel.state`",
+    "plan_ifft(CUDA.ones(ComplexF32, 2)).p": "`Plan.p`",
+    "name_of(::CUDA.HostKernel{F}) where {F} = F": "the type parameters of `HostKernel`",
+    "range_of(::KernelAbstractions.CompilerMetadata{R,C,I}) where {R,C,I} = R":
+        "the type parameters of `CompilerMetadata`",
+    "@cuda details!(CUDA.zeros(1))": "`grid_group.details`",
+}
+
 
 class UpstreamRules(harness.Case):
     def check(self, script, *args):
@@ -237,6 +255,16 @@ class UpstreamRules(harness.Case):
                 self.assertIn(words, messages.get(line, ""), messages)
         code, found = self.check(VENDOR_CALLS + "tally!(CPU())(ones(Float32, 1); ndrange=1)", *NEWEST)
         self.assertEqual((code, errors(found)), (2, []))
+
+    def test_a_field_or_parameter_that_the_runtime_lacks_is_not_the_scripts_fault(self):
+        for julia in harness.JULIAS:
+            for statement, lacking in LACKING_MEMBERS.items():
+                with self.subTest(statement, julia=julia):
+                    done = harness.run("check", self.write("run.jl", MEMBERS + statement), "--julia", julia)
+                    self.assertEqual(done.returncode, 2)
+                    self.assertIn("built-in runtime lacks " + lacking, done.stdout + done.stderr)
+        done = harness.run("check", self.write("run.jl", MEMBERS + "CUDA.zeros(1).weight"), "--julia", harness.JULIA)
+        self.assertIn("the script threw", done.stdout + done.stderr)
 
     def test_only_the_older_cpu_loses_a_variable_at_a_barrier(self):
         code, found = self.check(CARRIED)

@@ -181,6 +181,7 @@ on_unsupported(::Observer, ::String) = nothing
 on_vendor_calls(::Observer, ::Kernel) = Symbol[]
 
 include("lacking.jl")
+include("fields.jl")
 include("generations.jl")
 include("uncomputed.jl")
 include("pacing.jl")

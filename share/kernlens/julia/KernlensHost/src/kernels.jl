@@ -36,6 +36,8 @@ end
 "A vendor's kernel object, which is launched by calling it. Its field `compiled` is a `Compiled`."
 abstract type KernelObject end
 
+KernlensHooks.guard_fields(KernlensHost, KernelObject)
+
 Base.show(io::IO, kernel::KernelObject) = print(io, nameof(typeof(kernel)), "(", kernel.compiled.f, ")")
 
 "The keywords of a vendor's launch macro, other than `launch`."

@@ -3,6 +3,8 @@
 "A vendor's back end. It has a method for `vendor_of`, and its arrays for `KA.get_backend`."
 abstract type VendorBackend <: KA.GPU end
 
+KernlensHooks.guard_fields(KernlensPortable, VendorBackend)
+
 KA.get_backend(a::Tridiagonal) = KA.get_backend(a.d)
 
 function KA.allocate(backend::VendorBackend, T::Type, dims::Tuple; unified::Bool=false)

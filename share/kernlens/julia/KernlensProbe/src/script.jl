@@ -41,7 +41,9 @@ function recover_statement(r::Rewriter, statement::Expr, @nospecialize(exception
         lost = lose_definition(r, statement, Absent("", session.missing))
         return Core.eval(r.mod, Expr(:toplevel, lost))
     end
-    if pass_over(Site(session, r.line, true), exception, trace) === nothing
+    feature = exception isa ErrorException ? surplus_parameters(r.mod, statement) : nothing
+    meant = feature === nothing ? exception : Hooks.Unsupported(feature)
+    if pass_over(Site(session, r.line, true), meant, trace) === nothing
         cause = root_cause(exception, trace, r.line)
         survives(session.suite, cause)::Bool && return nothing
         session.failure = something(session.failure, cause)

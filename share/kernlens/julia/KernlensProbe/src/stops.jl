@@ -110,7 +110,7 @@ function unsupported_feature(session::Session, @nospecialize(exception::Any))
     for value in given
         value isa Hooks.Lacking && return "`$(Hooks.lacking_name(value))`"
     end
-    exception isa UndefVarError || return nothing
+    exception isa UndefVarError || return lacking_member(exception)
     searched = searched_modules(session, exception)
     is_lacking = any(mod::Module -> lacks(session, mod, exception.var), searched)
     return is_lacking ? "`$(exception.var)`" : nothing

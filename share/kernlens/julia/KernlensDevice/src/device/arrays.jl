@@ -184,3 +184,5 @@ Base.size(array::Const) = size(array.a)
 Base.axes(array::Const) = axes(array.a)
 Base.IndexStyle(::Type{<:Const}) = IndexLinear()
 @propagate_inbounds Base.getindex(array::Const, index::Integer) = ldg(array.a, index)
+
+KernlensHooks.is_complete(::Type{<:Union{DeviceArray,Const}}) = true

@@ -26,7 +26,7 @@ end
 function Base.resize!(a::GpuVector{T}, n::Integer) where {T}
     n == length(a) && return a
     resized = move!(similar(a, n), 0, a, 0, min(Int(n), length(a)))
-    a.memory, a.capacity, a.offset, a.dims = resized.memory, resized.capacity, 0, resized.dims
+    a.memory, a.maxsize, a.offset, a.dims = resized.memory, resized.maxsize, 0, resized.dims
     return a
 end
 

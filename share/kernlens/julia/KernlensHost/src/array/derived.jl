@@ -1,7 +1,7 @@
 # Arrays and pointers that share another array's memory.
 
 derive(a::GpuArray{<:Any,<:Any,M}, ::Type{T}, dims::Dims{N}, skipped_bytes::Int=0) where {T,N,M} =
-    array_type(vendor_of(a)){T,N,M}(live_memory(a), a.capacity, a.offset + skipped_bytes, dims, a.data)
+    array_type(vendor_of(a)){T,N,M}(live_memory(a), a.maxsize, a.offset + skipped_bytes, dims, a.data)
 
 function Base.reshape(a::GpuArray, dims::Dims)
     prod(dims) == length(a) ||
@@ -67,7 +67,7 @@ Base.mightalias(a::GpuArray, b::GpuArray) =
 "`a` as its vendor's kernels receive it."
 function device_view(a::GpuArray{T,N}) where {T,N}
     # The device finds a union's tags at the end of the bytes that it is told about.
-    bytes = T isa Union ? Int(tag_pointer(a) - Ptr{UInt8}(host_pointer(a))) : a.capacity - a.offset
+    bytes = T isa Union ? Int(tag_pointer(a) - Ptr{UInt8}(host_pointer(a))) : a.maxsize - a.offset
     start = device_pointer(T, live_memory(a), a.offset)
     return KernlensDevice.family(vendor_of(a)){T,N,AS.Global}(start, size(a), bytes)
 end

@@ -10,16 +10,16 @@ function define_arrays(mod::Module, vendor::Vendor, prefix::Symbol; adaptor::Sym
         mutable struct $A{T,N,M} <: $GpuArray{T,N,M}
             memory::Vector{UInt8}
             "The bytes of `memory` that hold elements. For a union type, one tag per element follows."
-            capacity::Int
+            maxsize::Int
             "The bytes before the first element."
             offset::Int
             dims::Dims{N}
             data::Base.RefValue{$Managed}
             lifetime::$Lifetime
 
-            $A{T,N,M}(memory::Vector{UInt8}, capacity::Int, offset::Int, dims::Dims{N},
+            $A{T,N,M}(memory::Vector{UInt8}, maxsize::Int, offset::Int, dims::Dims{N},
                       data::Base.RefValue{$Managed}=Ref($Managed(true))) where {T,N,M} =
-                new{T,N,M}(memory, capacity, offset, dims, data, $OWNED)
+                new{T,N,M}(memory, maxsize, offset, dims, data, $OWNED)
         end
 
         struct $Style{N,M} <: $GpuArrayStyle{N,M} end

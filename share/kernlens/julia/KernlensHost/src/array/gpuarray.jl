@@ -29,7 +29,10 @@ function private_memory end
 function shared_memory end
 
 "The other fields are not upstream's, and would mislead code that walks through an array."
-Base.propertynames(::GpuArray) = (:offset, :dims)
+Base.propertynames(::GpuArray) = (:maxsize, :offset, :dims)
+
+# AMDGPU.jl's arrays have a field `buf`.
+KernlensHooks.is_complete(A::Type{<:GpuArray}) = isabstracttype(A) || vendor_of(A) !== KernlensDevice.AMD
 
 const StridedIndex = Union{Base.RangeIndex,Base.ReshapedUnitRange,Base.AbstractCartesianIndex}
 

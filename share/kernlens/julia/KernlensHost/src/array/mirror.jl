@@ -7,7 +7,7 @@ host_pointer(a::GpuArray{T}) where {T} = Ptr{T}(pointer(live_memory(a)) + a.offs
 mark_written!(a::GpuArray) = (KernlensDevice.mark_written!(UInt(host_pointer(a)), sizeof(a)); a)
 
 "The address of the first element's tag, in an array of a union type."
-tag_pointer(a::GpuArray) = pointer(a.memory) + a.capacity + a.offset ÷ max(Base.elsize(a), 1)
+tag_pointer(a::GpuArray) = pointer(a.memory) + a.maxsize + a.offset ÷ max(Base.elsize(a), 1)
 
 # Julia 1.11 moved an array's storage into a `Memory`.
 @static if VERSION >= v"1.11"

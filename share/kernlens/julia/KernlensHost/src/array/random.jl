@@ -5,6 +5,8 @@ struct ArrayRNG{V<:Vendor} <: Random.AbstractRNG
     source::Random.Xoshiro
 end
 
+KernlensHooks.guard_fields(KernlensHost, ArrayRNG)
+
 # Unseeded generators start from one state, so that a script gets the same report every time.
 ArrayRNG{V}(seed::Integer=0) where {V<:Vendor} = ArrayRNG{V}(Random.Xoshiro(seed))
 

@@ -189,11 +189,14 @@ function add_lacking!(needs::Vector{Any}, session::Session, interp::Interpreter,
     method.module === Hooks && method.name === :lack &&
         push!(needs, need(Hooks.lacking_name(parameters_of(frame.instance.specTypes)[2]()), nothing))
     is_library_file(String(method.file)) && return nothing
-    index = findfirst(type::Any -> type isa Core.Const && type.val isa Hooks.Lacking, frame.statement_types)
-    index === nothing && return nothing
-    source = CC.retrieve_code_info(frame.instance, interp.world)::CodeInfo
-    line = user_line(statement_nodes(Reader(session, interp, frame, source, Any[]), index))
-    pushfirst!(needs, need(Hooks.lacking_name(frame.statement_types[index].val), line))
+    for (index, type) in enumerate(frame.statement_types)
+        name = type isa Core.Const && type.val isa Hooks.Lacking ? Hooks.lacking_name(type.val) :
+               lacking_field(frame, interp, index)
+        name === nothing && continue
+        source = CC.retrieve_code_info(frame.instance, interp.world)::CodeInfo
+        pushfirst!(needs, need(name, user_line(statement_nodes(Reader(session, interp, frame, source, Any[]), index))))
+        break
+    end
     return nothing
 end
 

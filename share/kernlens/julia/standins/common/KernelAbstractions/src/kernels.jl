@@ -6,6 +6,8 @@ struct Kernel{B,Workgroup<:_Size,Range<:_Size,F}
     f::F
 end
 
+KernlensHooks.guard_fields(KernelAbstractions, Kernel)
+
 backend(kernel::Kernel) = kernel.backend
 workgroupsize(::Kernel{<:Any,Workgroup}) where {Workgroup} = Workgroup
 ndrange(::Kernel{<:Any,<:Any,Range}) where {Range} = Range

@@ -79,6 +79,8 @@ include("missing_names.jl")
 include("libraries/missing_names.jl")
 include("releases/names.jl")
 
+KernlensHooks.guard_fields(CUDACore)
+
 const EXTENSIONS = Dict{Base.PkgId,Expr}(
     Base.PkgId(Base.UUID("621f4979-c628-5d54-868e-fcf4e3e8185c"), "AbstractFFTs") =>
         KernlensPortable.parsed(joinpath(@__DIR__, "libraries", "abstract_ffts.jl")),

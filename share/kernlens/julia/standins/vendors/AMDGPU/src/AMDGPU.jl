@@ -42,6 +42,8 @@ import .Device: AS, HostCall, HostCallHolder, blockDim, blockIdx, hostcall!, mal
 include("host.jl")
 include("missing_names.jl")
 
+KernlensHooks.guard_fields(AMDGPU)
+
 const EXTENSIONS =
     Dict{Base.PkgId,Expr}(KernlensPortable.SPECIAL_FUNCTIONS => KernlensDevice.special_function_overrides(AMD))
 

@@ -39,6 +39,8 @@ include("kernels.jl")
 include("system.jl")
 include("missing_names.jl")
 
+KernlensHooks.guard_fields(Metal)
+
 const EXTENSIONS = Dict{Base.PkgId,Expr}(KernlensPortable.SPECIAL_FUNCTIONS => quote
     $(KernlensDevice.special_function_overrides(APPLE, (:erf, :erfc, :erfinv)))
     $KernlensDevice.@device_override $APPLE Package.erf(x::Float16) = Float16(Package.erf(Float32(x)))

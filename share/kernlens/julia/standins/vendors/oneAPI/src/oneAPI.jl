@@ -36,6 +36,8 @@ include("device/math.jl")
 include("host.jl")
 include("missing_names.jl")
 
+KernlensHooks.guard_fields(oneAPI)
+
 const EXTENSIONS = Dict{Base.PkgId,Expr}(
     KernlensPortable.SPECIAL_FUNCTIONS => Device.special_function_overrides(INTEL, (:erf, :erfc, :gamma, :loggamma)))
 
