@@ -192,6 +192,40 @@ LACKING_MEMBERS = {
     "@cuda details!(CUDA.zeros(1))": "`grid_group.details`",
 }
 
+BY_GPU = """using CUDA
+waits() = (device_synchronize(); nothing)
+idle() = nothing
+kernel = @cuda launch=false idle()
+most = attribute(device(), CUDA.DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+attributes(kernel.fun)[CUDA.FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = most
+attributes(kernel.fun)[CUDA.FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = 100 * 1024
+@cuda launch=false waits()
+"""
+
+STAGED = """using CUDA
+function stage!(out, x, first)
+    block, staged = CG.this_thread_block(), CuStaticSharedArray(Float32, 4)
+    CG.memcpy_async(block, CUDA.align{16}(pointer(staged)), CUDA.align{16}(pointer(x, first)), 16)
+    CG.wait(block)
+    out[threadIdx().x] = staged[threadIdx().x]
+    return nothing
+end
+out, x = CUDA.zeros(4), CuArray(Float32.(1:8))
+@cuda threads=4 stage!(out, x, 5)
+@assert Array(out) == 5:8
+"""
+
+DRAWN = """using CUDA
+function draw!(a, ::Val{N}) where {N}
+    s = CuStaticSharedArray(Float32, N)
+    s[threadIdx().x] = rand(Float32)
+    sync_threads()
+    a[1] = s[1]
+    return nothing
+end
+@cuda draw!(CUDA.zeros(1), Val(COUNT))
+"""
+
 
 class UpstreamRules(harness.Case):
     def check(self, script, *args):
@@ -265,6 +299,20 @@ class UpstreamRules(harness.Case):
                     self.assertIn("built-in runtime lacks " + lacking, done.stdout + done.stderr)
         done = harness.run("check", self.write("run.jl", MEMBERS + "CUDA.zeros(1).weight"), "--julia", harness.JULIA)
         self.assertIn("the script threw", done.stdout + done.stderr)
+
+    def test_shared_memory_and_waiting_follow_the_gpu(self):
+        self.assert_clean(BY_GPU)
+        self.assertEqual([error["location"]["line"] for error in errors(self.check(BY_GPU, "--arch", "sm_86")[1])], [7])
+        self.assertEqual(self.invalid(BY_GPU, "--arch", "sm_90"), ["waits"])
+
+    def test_a_copy_must_be_as_aligned_as_it_promises(self):
+        self.assert_clean(STAGED)
+        (error,) = errors(self.check(STAGED + "@cuda threads=4 stage!(out, x, 3)")[1])
+        self.assertIn("less aligned than it promises", error["message"])
+
+    def test_random_numbers_take_shared_memory(self):
+        self.assert_clean(DRAWN.replace("COUNT", "12288 - 64"))
+        self.assertEqual(self.check(DRAWN.replace("COUNT", "12288 - 63"))[0], 1)
 
     def test_only_the_older_cpu_loses_a_variable_at_a_barrier(self):
         code, found = self.check(CARRIED)

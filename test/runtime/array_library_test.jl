@@ -130,3 +130,43 @@ end
     @test CUDA.@elapsed(sleep(0.01)) >= 0.01
     @test CUDA.@timed(3).value == redirect_stdout(() -> CUDA.@time(3), devnull) == 3
 end
+
+@testset "what CUDA.jl has no kernel for" begin
+    none, strided, complex = CUDA.zeros(0), view(CuArray(SAMPLES.v), 1:2:5), CUDA.ones(ComplexF32, 2, 2)
+    @test_throws "empty grid" reverse(none)
+    @test_throws "empty grid" reverse(CuArray(SAMPLES.v), 3, 2)
+    @test_throws "empty grid" reverse!(CUDA.zeros(0, 2))
+    @test isempty(reverse!(none)) && isempty(reverse(CUDA.zeros(1, 0); dims=1))
+
+    @test recorded(() -> accumulate(+, strided; init=1f0)).scalar_accesses == [:getindex]
+    @test recorded(() -> accumulate!(+, CUDA.zeros(3), strided; init=1f0)).scalar_accesses == [:getindex]
+    @test Array(accumulate(+, strided; dims=1, init=1f0)) == [4, 8, 3]
+    @test recorded(() -> issymmetric(complex)).scalar_accesses == [:getindex]
+    @test ishermitian(complex) && issymmetric(CUDA.ones(2, 2))
+    var = Base.require(Main, :Statistics).var
+    @test recorded(() -> Base.invokelatest(var, complex; dims=1)).scalar_accesses == [:getindex]
+
+    @test_throws Hooks.Refusal CUDA.rand_logn(Float16, 2)
+    @test_throws Hooks.Refusal CUDA.rand_poisson(Int, 2)
+    @test_throws Hooks.Refusal CUDA.rand_logn!(strided)
+    @test_throws Hooks.Refusal CUDA.randn!(strided; mean=1)
+    @test_throws Hooks.Refusal CUDA.randn(Float16, 2; stddev=2)
+    @test Array(CUDA.randn!(view(CUDA.zeros(4), 1:2); mean=1, stddev=0)) == [1, 1]
+end
+
+@testset "what cuSOLVER and cuBLAS take" begin
+    singular, b = CUDA.ones(2, 2), CuArray(Float32[1, 2])
+    for a in (singular, singular', Symmetric(singular))
+        @test !all(isfinite, Array(a \ b))
+    end
+
+    whole = CuArray(SAMPLES.s)
+    factorisation = lu!(view(whole, 1:2, 1:2))
+    @test Array(whole)[1:2, 1:2] == lu(SAMPLES.s[1:2, 1:2]).factors
+    @test Array(factorisation \ b) ≈ SAMPLES.s[1:2, 1:2] \ [1, 2]
+
+    x, y = CuArray(Float16[1, 2, 3, 4]), CUDA.ones(Float16, 4)
+    axpy!(2, view(x, 1:2:3), view(y, 2:2:4))
+    axpby!(1, x[1:2], 2, view(y, 1:2:3))
+    @test Array(y) == [3, 3, 4, 7]
+end

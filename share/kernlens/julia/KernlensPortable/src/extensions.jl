@@ -28,7 +28,10 @@ end
 const EXTENSIONS = Dict{Base.PkgId,Expr}(
     STATISTICS => quote
         Package._mean(f::Any, a::GpuArray, dims::Dims) where {Dims} = Owner.device_mean(f, a, dims)
-        KernlensHost.@on_host Package.varm(a::GpuArray, means::GpuArray; options...)
+        function Package.varm(a::GpuArray, means::GpuArray; options...)
+            eltype(a) <: Real || KernlensHost.index_elements(a, "`var` with `dims` of an array of `$(eltype(a))`")
+            return KernlensHost.on_host(Package.varm, a, means; options...)
+        end
         KernlensHost.@on_host Package.sqrt!(a::GpuArray)
         KernlensHost.@on_host Package.cov(a::GpuMatrix; options...)
         KernlensHost.@on_host Package.cor(a::GpuMatrix; options...)

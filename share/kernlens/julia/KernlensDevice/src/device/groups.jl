@@ -37,13 +37,16 @@ struct align{N} end
 align{N}(data::T) where {N,T} = Aligned{T,N}(data)
 Base.getindex(aligned::Aligned) = aligned.data
 
+@device_function @noinline throw_misaligned() =
+    @gputhrow "MisalignedAddress" "a pointer of `memcpy_async` is less aligned than it promises"
+
 "CUDA.jl's cooperative groups."
 module CG
 
 using Core: LLVMPtr
-using ..KernlensDevice: Aligned, assert_statically, active_mask, barrier_sync, blockDim, blockIdx, fns, global_rank,
-                        gridDim, grid_barrier, is_cooperative, laneid, lanemask, popc, rank_of, shfl_sync, sync_warp,
-                        threadIdx, volume, vote_all_sync, vote_any_sync
+using ..KernlensDevice: Aligned, assert_statically, active_mask, barrier_sync, blockDim, blockIdx, element_alignment, fns,
+                        global_rank, gridDim, grid_barrier, is_cooperative, laneid, lanemask, popc, rank_of, shfl_sync,
+                        sm_major, sync_warp, threadIdx, throw_misaligned, volume, vote_all_sync, vote_any_sync
 
 export barrier_arrive, barrier_wait, block_index, block_rank, coalesced_group, coalesced_threads,
        dim_blocks, dim_threads, grid_group, group_index, is_valid, meta_group_rank, meta_group_size,
@@ -115,8 +118,8 @@ const BROKEN_BALLOT = Val(Symbol("CUDA.jl's `CG.vote_ballot` uses an undefined n
 const CopyingGroup = Union{thread_block,coalesced_group}
 
 "Copy `bytes` together. Each member's share is done at once, which a correct kernel cannot notice."
-@inline function memcpy_async(group::CopyingGroup, dest::LLVMPtr{<:Any,To},
-                              source::LLVMPtr{<:Any,From}, bytes::Integer) where {To,From}
+@inline function copy_bytes(group::CopyingGroup, dest::LLVMPtr{<:Any,To},
+                            source::LLVMPtr{<:Any,From}, bytes::Integer) where {To,From}
     position = Int(thread_rank(group))
     while position <= bytes
         byte = unsafe_load(reinterpret(LLVMPtr{UInt8,From}, source), position)
@@ -126,9 +129,18 @@ const CopyingGroup = Union{thread_block,coalesced_group}
     return nothing
 end
 
-@inline memcpy_async(group::CopyingGroup, dest::Union{LLVMPtr,Aligned}, source::Union{LLVMPtr,Aligned},
-                     bytes::Integer) =
-    memcpy_async(group, checked_pointer(dest), checked_pointer(source), bytes)
+"From capability 8.0 the unit of a copy is the alignment that both pointers promise, and a part of one is left out."
+@inline function memcpy_async(group::CopyingGroup, dest::Union{LLVMPtr,Aligned}, source::Union{LLVMPtr,Aligned},
+                              bytes::Integer)
+    to, from = checked_pointer(dest), checked_pointer(source)
+    spare = sm_major() >= 8 ? min(promise(dest), promise(source), 16) - 1 : 0
+    copied = bytes % Int & ~spare
+    copied > 0 && (UInt(to) | UInt(from)) % Int & spare != 0 && throw_misaligned()
+    return copy_bytes(group, to, from, copied)
+end
+
+@inline promise(::LLVMPtr{T}) where {T} = element_alignment(T)
+@inline promise(::Aligned{<:Any,N}) where {N} = N % Int
 
 @inline checked_pointer(pointer::LLVMPtr) = pointer
 @inline function checked_pointer(pointer::Aligned{<:Any,N}) where {N}

@@ -42,7 +42,17 @@ end
 @device_function @inline set_counter(value::UInt64)::Nothing =
     (atomic_xchg!(counter_pointer(), value | 1); nothing)
 
-random_bits() = mix(next_counter() ⊻ mix(global_rank() % UInt64))
+"Zero, by a way that gives the kernel the shared memory in which its vendor keeps the generator's state."
+@inline reserved_state() = UInt64(0)
+
+# No array lies at that address, which the optimiser does not know.
+@eval @gpu NVIDIA @inline reserved_state() = $(llvm_call("""
+    %address = ptrtoint [256 x i8] addrspace(3)* @random_state to i64
+    %never = icmp eq i64 %address, 2147483616
+    %zero = zext i1 %never to i64
+    ret i64 %zero""", UInt64; globals="@random_state = weak addrspace(3) global [256 x i8] undef, align 32"))
+
+random_bits() = mix(next_counter() ⊻ mix(global_rank() % UInt64)) + reserved_state()
 
 Random.rng_native_52(::DeviceRNG) = UInt64
 Random.rand(::DeviceRNG, ::Random.SamplerType{T}) where {T<:Union{Bool,Base.BitInteger64}} =

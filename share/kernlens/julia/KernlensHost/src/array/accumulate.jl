@@ -47,9 +47,21 @@ Base.@nospecializeinfer function scan!(@nospecialize(op::Any), @nospecialize(des
     return dest
 end
 
+"Whether the vendor's scan with `init` and no `dims` takes a vector that is a wrapper, such as a strided view."
+starts_wrapped_scans(::Vendor) = true
+
+"A scan that the vendor lacks is Base's loop on the host."
+function check_scan_with_init(@nospecialize(source::AbstractArray))
+    source isa GpuArray || ndims(source) != 1 || isempty(source) || starts_wrapped_scans(vendor_of(source))::Bool ||
+        GPUArraysCore.assertscalar("getindex")
+    return nothing
+end
+
 for Init in (Nothing, Some)
-    @eval Base._accumulate!(op::Any, dest::AnyGpuArray, source::AnyGpuVector, ::Nothing, init::$Init) =
-        scan!(op, dest, source; dims=1, init)
+    @eval function Base._accumulate!(op::Any, dest::AnyGpuArray, source::AnyGpuVector, ::Nothing, init::$Init)
+        init === nothing || check_scan_with_init(source)
+        return scan!(op, dest, source; dims=1, init)
+    end
     @eval Base._accumulate!(op::Any, dest::AnyGpuArray, source::AnyGpuArray, dims::Integer,
                             init::$Init) = scan!(op, dest, source; dims, init)
 end
@@ -60,6 +72,7 @@ Base.accumulate_pairwise!(op::Any, dest::AnyGpuVector, source::AnyGpuVector) =
 function Base.accumulate(op::Any, a::AnyGpuArray; dims::Union{Integer,Nothing}=nothing,
                          init::Any=NoInit())
     @nospecialize
+    dims === nothing && !(init isa NoInit) && check_scan_with_init(a)
     dims === nothing && return reshape(accumulate(op, vec(a); dims=1, init), size(a))
     vendor = vendor_of(a)
     T = result_type(converted(vendor, op), Any[init isa NoInit ? eltype(a) : typeof(init), eltype(a)])

@@ -112,8 +112,12 @@ for f in (:tril!, :triu!, :istril, :istriu)
     @eval @on_host LinearAlgebra.$f(a::GpuMatrix, k::Integer)
 end
 
-for f in (:tr, :issymmetric, :ishermitian, :isone, :one, :oneunit, :inv, :eigen, :eigvals, :eigvecs)
+for f in (:tr, :ishermitian, :isone, :one, :oneunit, :inv, :eigen, :eigvals, :eigvecs)
     @eval @on_host LinearAlgebra.$f(a::GpuMatrix)
+end
+function LinearAlgebra.issymmetric(a::GpuMatrix)
+    eltype(a) <: Real || index_elements(a, "`issymmetric` of a matrix of `$(eltype(a))`")
+    return on_host(issymmetric, a)
 end
 for f in (:lu, :lu!, :cholesky, :cholesky!, :svd, :svd!)
     @eval @on_host LinearAlgebra.$f(a::GpuMatrix; options...)

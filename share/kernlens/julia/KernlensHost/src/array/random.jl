@@ -28,8 +28,14 @@ function normal!(source::Random.Xoshiro, a::AbstractArray; mean::Real=0, stddev:
     return mean == 0 && stddev == 1 ? a : map!(x -> mean + stddev * x, a, a)
 end
 
+"Throws a `Refusal` if the vendor's `randn!` takes no `mean` or `stddev` for this array."
+check_scaled_normals(::Vendor, ::AbstractArray) = nothing
+
 Random.rand!(rng::ArrayRNG, a::AnyGpuArray) = on_host(Random.rand!, rng.source, a)
-Random.randn!(rng::ArrayRNG, a::AnyGpuArray; options...) = on_host(normal!, rng.source, a; options...)
+function Random.randn!(rng::ArrayRNG, a::AnyGpuArray; options...)
+    isempty(options) || check_scaled_normals(vendor_of(a), a)
+    return on_host(normal!, rng.source, a; options...)
+end
 Random.rand!(rng::ArrayRNG, a::Array) = Random.rand!(rng.source, a)
 Random.randn!(rng::ArrayRNG, a::Array; options...) = normal!(rng.source, a; options...)
 @on_host Random.rand!(rng::Random.AbstractRNG, a::AnyGpuArray)

@@ -11,6 +11,10 @@ report_refusal(@nospecialize(vendor::Vendor), origin::Symbol, @nospecialize(sign
 refuse_call(@nospecialize(a::AbstractArray), call::String, advice::String) =
     throw(follows_base(vendor_of(a))::Bool ? Unsupported(call) : Refusal("$call fails in GPUArrays 11; $advice"))
 
+"Report the scalar indexing of a call on `a` that GPUArrays 11 leaves to a loop on the host. What 12 does is not known."
+index_elements(@nospecialize(a::AbstractArray), call::String) =
+    follows_base(vendor_of(a))::Bool ? throw(Unsupported(call)) : GPUArraysCore.assertscalar("getindex")
+
 """
 Report that the operation `origin` would give elements of type `result`. `call` is the function and the
 device values that compute one element.

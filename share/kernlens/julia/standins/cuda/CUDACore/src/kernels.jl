@@ -70,13 +70,13 @@ Base.length(all::AttributeDict) = length(all.values)
 Base.iterate(all::AttributeDict, state::Any...) = iterate(all.values, state...)
 Base.get(all::AttributeDict, attribute::Any, default::Any) = get(all.values, attribute, default)
 
-"No GPU gives a block more, so a script that is meant for a newer one than the default is not refused."
-const MOST_SHARED_BYTES = 227 * 1024
+"With no GPU chosen it is the most that any gives a block, so that a script for a newer one is not refused."
+most_shared_bytes() = block_shared_bytes(something(KernlensHooks.CAPABILITY[], v"9"))
 
 function Base.setindex!(all::AttributeDict, value::Integer, attribute::CUfunction_attribute)
     allowed = attribute === FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT ? (-1:100) :
               attribute === FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ?
-              (0:MOST_SHARED_BYTES-all[FUNC_ATTRIBUTE_SHARED_SIZE_BYTES]) :
+              (0:most_shared_bytes()-all[FUNC_ATTRIBUTE_SHARED_SIZE_BYTES]) :
               throw(Refusal("a kernel's `$attribute` can only be read"))
     value in allowed || throw(Refusal("this kernel's `$attribute` must lie in $allowed, and is set to $value"))
     all.values[attribute] = value

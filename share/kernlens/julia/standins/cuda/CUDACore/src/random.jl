@@ -21,9 +21,23 @@ lognormal!(source::Random.Xoshiro, a::AbstractArray; options...) =
 poisson!(source::Random.Xoshiro, a::AbstractArray; lambda::Real=1) =
     map!(_ -> poisson(source, lambda), a, a)
 
-for (draw!, compute!) in (:rand_logn! => lognormal!, :rand_poisson! => poisson!)
+"cuRAND fills only dense arrays, of the element `types`."
+function require_curand(@nospecialize(a::AbstractArray), what::String, types::Tuple)
+    a isa CuArray || throw(Refusal("$what needs a `CuArray` or a contiguous view, not a `$(nameof(typeof(a)))`"))
+    eltype(a) in types || throw(Refusal("$what needs elements of `$(join(types, "` or `"))`, not of `$(eltype(a))`"))
+    return nothing
+end
+
+KernlensHost.check_scaled_normals(::typeof(NVIDIA), a::AbstractArray) =
+    require_curand(a, "`randn` with `mean` or `stddev`", (Float32, Float64))
+
+for (draw, compute!, types) in ((:rand_logn, lognormal!, (Float32, Float64)), (:rand_poisson, poisson!, (Cuint,)))
+    draw! = Symbol(draw, :!)
     @eval begin
-        $draw!(rng::RNG, a::AnyCuArray; options...) = on_host($compute!, rng.source, a; options...)
+        function $draw!(rng::RNG, a::AnyCuArray; options...)
+            require_curand(a, $("`$draw`"), $types)
+            return on_host($compute!, rng.source, a; options...)
+        end
         $draw!(a::AnyCuArray; options...) = $draw!(default_rng(), a; options...)
     end
 end

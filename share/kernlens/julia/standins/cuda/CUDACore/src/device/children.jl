@@ -19,7 +19,13 @@ end
 
 @inline cudaGetLastError() = device_runtime(Val(:cudaGetLastError), UInt(0)) % Cint
 
-@device_override device_synchronize() = (device_runtime(Val(:cudaDeviceSynchronize), UInt(0)); nothing)
+const NO_WAITING = Val(Symbol("from compute capability 9.0, a kernel cannot call `device_synchronize`"))
+
+@device_override function device_synchronize()
+    KernlensDevice.assert_statically(KernlensDevice.sm_major() < 9, NO_WAITING)
+    device_runtime(Val(:cudaDeviceSynchronize), UInt(0))
+    return nothing
+end
 
 struct DeviceKernel{F,Types}
     f::F

@@ -1,5 +1,5 @@
 # The one device that scripts see: an A100, the card that CUDA.jl's verdicts were taken for. Only its
-# compute capability follows `--arch`.
+# compute capability, and the shared memory that a block may ask for, follow `--arch`.
 
 export CuDevice, CuContext, attribute, capability, context, context!, current_context, current_device
 export device, device!, device_reset!, deviceid, devices, has_cuda, has_cuda_gpu, name, ndevices
@@ -75,7 +75,7 @@ for (property, value) in (
         :MAX_BLOCK_DIM_X => 1024, :MAX_BLOCK_DIM_Y => 1024, :MAX_BLOCK_DIM_Z => 64,
         :MAX_GRID_DIM_X => typemax(Int32), :MAX_GRID_DIM_Y => 65535, :MAX_GRID_DIM_Z => 65535,
         :MAX_THREADS_PER_MULTIPROCESSOR => 2048, :MAX_BLOCKS_PER_MULTIPROCESSOR => 32,
-        :MAX_SHARED_MEMORY_PER_BLOCK => 48 * 1024, :MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => 163 * 1024,
+        :MAX_SHARED_MEMORY_PER_BLOCK => 48 * 1024,
         :MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => 164 * 1024, :TOTAL_CONSTANT_MEMORY => 64 * 1024,
         :MAX_REGISTERS_PER_BLOCK => 65536, :MAX_REGISTERS_PER_MULTIPROCESSOR => 65536,
         :CLOCK_RATE => 1_410_000, :MEMORY_CLOCK_RATE => 1_215_000, :GLOBAL_MEMORY_BUS_WIDTH => 5120,
@@ -101,6 +101,18 @@ for (property, value) in (
 
     @eval const $(Symbol(prefix, property)) = DeviceAttribute($value)
 end
+
+"The most shared memory that a kernel may ask for, on a GPU of the compute capability `version`."
+block_shared_bytes(version::VersionNumber) =
+    1024 * (version < v"7" ? 48 : version < v"7.5" ? 96 : version < v"8" ? 64 : version in (v"8", v"8.7") ? 163 :
+            v"9" <= version < v"12" ? 227 : 99)
+
+struct SharedLimit end
+
+attribute(dev::CuDevice, ::SharedLimit) = Int32(block_shared_bytes(capability(dev)))
+
+const DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = SharedLimit()
+const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = SharedLimit()
 
 struct CapabilityPart
     name::Symbol

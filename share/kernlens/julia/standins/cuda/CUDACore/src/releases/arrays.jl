@@ -2,6 +2,7 @@
 
 KernlensHost.joins_ranges(::typeof(NVIDIA)) = behaves_as(v"6")
 KernlensHost.follows_base(::typeof(NVIDIA)) = behaves_as(v"6.5")
+KernlensHost.starts_wrapped_scans(::typeof(NVIDIA)) = behaves_as(v"6.5")
 KernlensHost.sorts_one_type(::typeof(NVIDIA)) = !behaves_as(v"6.4")
 
 if behaves_as(v"6.5")
