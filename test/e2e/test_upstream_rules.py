@@ -143,6 +143,89 @@ REFUSED_BY_THE_NEWEST = {
     "KI.@launch CUDABackend() maxthreads=32 workgroupsize=64 set!(a)": "64",
 }
 
+VENDOR_CALLS = """using CUDA, KernelAbstractions
+root(x) = 1 / sqrt(x)
+CUDA.@device_override root(x::Float32) = CUDA.rsqrt(x)
+CUDA.@device_function only_there(x) = x
+@kernel function apply!(f, a)
+    i = @index(Global); a[i] = f(a[i])
+end
+@kernel function typed!(a::CuDeviceVector)
+    a[1] = 1
+end
+@kernel function tally!(a)
+    CUDA.@atomic a[1] += 1f0
+end
+a = Float32[4, 4]
+apply!(CPU())(x -> x < 0 ? CUDA.rsqrt(x) : 4x, a; ndrange=2)
+apply!(CPU())(x -> sin(0f0) + root(x), a; ndrange=2)
+@assert a == [0.25, 0.25]
+apply!(CUDABackend())(x -> x + threadIdx().x, CuArray(a); ndrange=2)
+"""
+
+REFUSED_ON_THE_CPU = {
+    "apply!(CPU())(x -> x + threadIdx().x, ones(2); ndrange=2)": "`threadIdx`",
+    "apply!(CPU())(x -> (sync_threads(); x), ones(2); ndrange=2)": "`sync_threads`",
+    "apply!(CPU())(CUDA.rsqrt, ones(2); ndrange=2)": "`rsqrt`",
+    "apply!(CPU())(x -> x > 99_999 ? CUDA.rsqrt(x) : x, collect(1.0:1e5); ndrange=10^5)": "`rsqrt`",
+    "apply!(CPU(), 32)(x -> shfl_sync(FULL_MASK, x, 1), ones(32); ndrange=32)": "`shfl_sync`",
+    'apply!(CPU())(x -> (@cuprintf("%f", x); x), ones(2); ndrange=2)': "`@cuprintf`",
+    "apply!(CPU())(x -> only_there(x), ones(2); ndrange=2)": "`only_there`",
+    "typed!(CPU())(ones(2); ndrange=1)": "only a GPU's arrays",
+}
+
+MEMBERS = """using CUDA, CUDA.CUFFT, KernelAbstractions
+idle() = nothing
+handle(s::CuStream) = s.handle
+details!(a) = (a[1] = CG.this_grid().details.size; nothing)
+@assert CUDA.zeros(3).maxsize == 12
+"""
+
+LACKING_MEMBERS = {
+    "handle(stream())": "`CuStream.handle`",
+    "try (@cuda launch=false idle()).fun.mod catch end": "`CuFunction.mod`",
+    "(@cuda launch=false idle()).state": "`HostKernel.state`",
+    "plan_ifft(CUDA.ones(ComplexF32, 2)).p": "`Plan.p`",
+    "name_of(::CUDA.HostKernel{F}) where {F} = F": "the type parameters of `HostKernel`",
+    "range_of(::KernelAbstractions.CompilerMetadata{R,C,I}) where {R,C,I} = R":
+        "the type parameters of `CompilerMetadata`",
+    "@cuda details!(CUDA.zeros(1))": "`grid_group.details`",
+}
+
+BY_GPU = """using CUDA
+waits() = (device_synchronize(); nothing)
+idle() = nothing
+kernel = @cuda launch=false idle()
+most = attribute(device(), CUDA.DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+attributes(kernel.fun)[CUDA.FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = most
+attributes(kernel.fun)[CUDA.FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = 100 * 1024
+@cuda launch=false waits()
+"""
+
+STAGED = """using CUDA
+function stage!(out, x, first)
+    block, staged = CG.this_thread_block(), CuStaticSharedArray(Float32, 4)
+    CG.memcpy_async(block, CUDA.align{16}(pointer(staged)), CUDA.align{16}(pointer(x, first)), 16)
+    CG.wait(block)
+    out[threadIdx().x] = staged[threadIdx().x]
+    return nothing
+end
+out, x = CUDA.zeros(4), CuArray(Float32.(1:8))
+@cuda threads=4 stage!(out, x, 5)
+@assert Array(out) == 5:8
+"""
+
+DRAWN = """using CUDA
+function draw!(a, ::Val{N}) where {N}
+    s = CuStaticSharedArray(Float32, N)
+    s[threadIdx().x] = rand(Float32)
+    sync_threads()
+    a[1] = s[1]
+    return nothing
+end
+@cuda draw!(CUDA.zeros(1), Val(COUNT))
+"""
+
 
 class UpstreamRules(harness.Case):
     def check(self, script, *args):
@@ -195,6 +278,41 @@ class UpstreamRules(harness.Case):
         code, found = self.check(ON_THE_CPU)
         self.assertEqual([(error["rule"], error["location"]["line"]) for error in errors(found)],
                          [("scalar-indexing", 10)])
+
+    def test_a_kernel_on_the_cpu_cannot_come_to_a_vendors_function(self):
+        for release, more in (((), {"tally!(CPU())(ones(Float32, 1); ndrange=1)": "`CUDA.@atomic`"}), (NEWEST, {})):
+            refused = REFUSED_ON_THE_CPU | more
+            self.assert_clean(VENDOR_CALLS, *release)
+            code, found = self.check(VENDOR_CALLS + "\n".join(refused), *release)
+            messages = {error["location"]["line"]: error["message"] for error in errors(found)}
+            for line, words in enumerate(refused.values(), VENDOR_CALLS.count("\n") + 1):
+                self.assertIn(words, messages.get(line, ""), messages)
+        code, found = self.check(VENDOR_CALLS + "tally!(CPU())(ones(Float32, 1); ndrange=1)", *NEWEST)
+        self.assertEqual((code, errors(found)), (2, []))
+
+    def test_a_field_or_parameter_that_the_runtime_lacks_is_not_the_scripts_fault(self):
+        for julia in harness.JULIAS:
+            for statement, lacking in LACKING_MEMBERS.items():
+                with self.subTest(statement, julia=julia):
+                    done = harness.run("check", self.write("run.jl", MEMBERS + statement), "--julia", julia)
+                    self.assertEqual(done.returncode, 2)
+                    self.assertIn("built-in runtime lacks " + lacking, done.stdout + done.stderr)
+        done = harness.run("check", self.write("run.jl", MEMBERS + "CUDA.zeros(1).weight"), "--julia", harness.JULIA)
+        self.assertIn("the script threw", done.stdout + done.stderr)
+
+    def test_shared_memory_and_waiting_follow_the_gpu(self):
+        self.assert_clean(BY_GPU)
+        self.assertEqual([error["location"]["line"] for error in errors(self.check(BY_GPU, "--arch", "sm_86")[1])], [7])
+        self.assertEqual(self.invalid(BY_GPU, "--arch", "sm_90"), ["waits"])
+
+    def test_a_copy_must_be_as_aligned_as_it_promises(self):
+        self.assert_clean(STAGED)
+        (error,) = errors(self.check(STAGED + "@cuda threads=4 stage!(out, x, 3)")[1])
+        self.assertIn("less aligned than it promises", error["message"])
+
+    def test_random_numbers_take_shared_memory(self):
+        self.assert_clean(DRAWN.replace("COUNT", "12288 - 64"))
+        self.assertEqual(self.check(DRAWN.replace("COUNT", "12288 - 63"))[0], 1)
 
     def test_only_the_older_cpu_loses_a_variable_at_a_barrier(self):
         code, found = self.check(CARRIED)

@@ -66,9 +66,11 @@ include("libraries/nvtx.jl")
 
 include("backend.jl")
 include("cpu_backend.jl")
+include("cpu_trials.jl")
 include("libraries/absent.jl")
 include("releases/arrays.jl")
 behaves_as(v"6.5") && include("releases/linalg.jl")
+include("releases/reversing.jl")
 include("releases/atomics.jl")
 include("releases/functions.jl")
 include("releases/math.jl")
@@ -77,6 +79,8 @@ include("releases/refusals.jl")
 include("missing_names.jl")
 include("libraries/missing_names.jl")
 include("releases/names.jl")
+
+KernlensHooks.guard_fields(CUDACore)
 
 const EXTENSIONS = Dict{Base.PkgId,Expr}(
     Base.PkgId(Base.UUID("621f4979-c628-5d54-868e-fcf4e3e8185c"), "AbstractFFTs") =>
