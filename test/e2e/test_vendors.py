@@ -352,6 +352,8 @@ end
 number!(CUDABackend(), 4)(CUDA.zeros(4); ndrange=4)
 """
         self.assert_faults(script, [("unsupported-operation", 3, "`threadIdx` is another vendor's")], "--backend", "amdgpu")
+        for julia in harness.JULIAS[1:]:
+            self.assertIn("`threadIdx` is", errors(self.check(script, "--backend", "amdgpu", julia=julia)[1])[0]["message"])
 
     def test_a_name_that_the_stand_in_lacks_is_not_the_users_mistake(self):
         for julia in harness.JULIAS:

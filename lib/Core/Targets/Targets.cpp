@@ -26,7 +26,18 @@ constexpr TargetFacts targets[] = {
      .triple = "nvptx",
      .convention = llvm::CallingConv::PTX_Kernel,
      // The driver's system calls, and the device runtime for dynamic parallelism.
-     .externals = "vprintf __assertfail malloc free __nvvm_reflect… cuda… __cuda…",
+     .externals =
+         "vprintf __assertfail malloc free __nvvm_reflect… __cuda… cudaCG… cudaDeviceGetAttribute "
+         "cudaDeviceGetCacheConfig cudaDeviceGetLimit cudaDeviceGetSharedMemConfig "
+         "cudaDeviceSynchronize cudaEventCreateWithFlags cudaEventDestroy cudaEventRecord… "
+         "cudaFree cudaFuncGetAttributes cudaGetCurrentGraphExec cudaGetDevice cudaGetDeviceCount "
+         "cudaGetErrorName cudaGetErrorString cudaGetLastError cudaGetParameterBuffer… "
+         "cudaGraphKernelNodeSet… cudaGraphKernelNodeUpdatesApply cudaGraphLaunch… "
+         "cudaGraphSetConditional cudaGridDependencySynchronize cudaLaunchDevice… cudaMalloc "
+         "cudaMemcpyAsync… cudaMemcpy2DAsync… cudaMemcpy3DAsync… cudaMemsetAsync… "
+         "cudaMemset2DAsync… cudaMemset3DAsync… cudaOccupancyMaxActiveBlocksPerMultiprocessor… "
+         "cudaPeekAtLastError cudaRuntimeGetVersion cudaStreamCreateWithFlags cudaStreamDestroy "
+         "cudaStreamWaitEvent… cudaTriggerProgrammaticLaunchCompletion",
      .parameterLimit = ptxParameterLimit,
      .largestBlock = {1024, 1024, 64},
      .largestGrid = {2147483647, 65535, 65535},

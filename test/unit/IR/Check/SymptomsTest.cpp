@@ -175,6 +175,8 @@ TEST_CASE("each target has its own externals") {
   CHECK(accepts(Target::Spirv, kernelCalling("_Z13get_global_idj")));
   CHECK(accepts(Target::Ptx, kernelCalling("__kmpc_target_init")));
   CHECK(accepts(Target::Ptx, kernelCalling("__divsc3") + "declare void @__kmpc_target_init()\n"));
+  CHECK(accepts(Target::Ptx, kernelCalling("cudaMemcpyAsync")));
+  CHECK_FALSE(accepts(Target::Ptx, kernelCalling("cudaMemcpy")));
   CHECK_FALSE(accepts(Target::Gcn, kernelCalling("vprintf")));
   CHECK_FALSE(accepts(Target::Ptx, kernelCalling("air.sin.f32")));
   CHECK_FALSE(accepts(Target::Ptx, kernelCalling("sinf")));
