@@ -137,8 +137,9 @@ Fixes foreachToLoop(const Node &closure, const Program &program) {
            (outer.size() > 2 || !isListed(calleeName(outer), "@inline @noinline @kernel"));
   });
   return patch.fix("use a loop in place of `foreach`",
-                   !isUnderHint && program.callsLibrary(call, "foreach") &&
-                       parameter.is(Name, Tuple) && parameter.all(ofKind(Typed)).empty() &&
+                   !isUnderHint && closure.all(callOf("@boundscheck")).empty() &&
+                       program.callsLibrary(call, "foreach") && parameter.is(Name, Tuple) &&
+                       parameter.all(ofKind(Typed)).empty() &&
                        (closure.is(Do) || closure.isChild(1, Call)) && hasOnlyKnownMacros(closure));
 }
 

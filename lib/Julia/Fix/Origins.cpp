@@ -45,91 +45,6 @@ std::optional<Parameter> parameterGiving(const Node &name) {
   return parameterOf(name);
 }
 
-/// The expressions, one step back, that `value` takes its value from; none if it is an origin.
-Nodes stepBack(const Node &value, const Program &program) {
-  Nodes sources;
-  if (value.is(Parens))
-    return value.children;
-  if (value.is(Call)) {
-    const Node *method =
-        isLaunch(value) || insideMacro(value, {"@."}) ? nullptr : program.methodFor(value);
-    return method && !headOf(*method).isChild(0, Typed) && !method->parent->is(MacroCall)
-               ? resultsOf(*method)
-               : Nodes();
-  }
-  if (!value.is(Name))
-    return {};
-  if (const std::optional<Parameter> parameter = parameterGiving(value)) {
-    for (const Node *call : program.callsOf(*parameter->function).value_or(Nodes()))
-      sources.push_back(call->is(Call) && !insideMacro(*call, {"@."})
-                            ? argumentAt(*call, parameter->position)
-                            : nullptr);
-    return std::ranges::count(sources, nullptr) > 0 ? Nodes() : sources;
-  }
-  if (roleOf(value) != Role::Read)
-    return {};
-  for (const Node *use : program.usesOf(value))
-    if (use->isChild(1, Dot) ? isTarget(*use->parent) : roleOf(*use) != Role::Read) {
-      const Node *given = valueGiven(*use);
-      sources.push_back(given ? given : use);
-    }
-  return sources;
-}
-
-/// Whether the values have one type by their form: they are numbers of one kind, or the same text.
-bool areAlike(const Nodes &values) {
-  return std::ranges::all_of(values, [&](const Node *value) {
-    const Node &first = *values.front();
-    return value->text() == first.text() ||
-           (value->kind == first.kind && value->is(Integer, Float32, Float64, String, Quote));
-  });
-}
-
-/// Whether one of the values is given on some paths only, and may have another type than the rest.
-bool isChoiceOfTypes(Nodes values) {
-  // An update builds on the variable's earlier value.
-  std::erase_if(values, [](const Node *value) { return value->isChild(0, Update); });
-  return !areAlike(values) && std::ranges::any_of(values, [](const Node *value) {
-    const Node *branch = value->above(ofKind(If, ShortCircuit, Try));
-    return branch && functionOf(*branch) == functionOf(*value);
-  });
-}
-
-/// The parts of `value` that its type depends on.
-Nodes typedParts(const Node &value, const Program &program) {
-  if (value.is(If))
-    return {value.children.begin() + 1, value.children.end()};
-  if (value.is(Block))
-    return value.size() > 0 ? Nodes{&value.last()} : Nodes();
-  if (isFunction(value))
-    return value.all([&](const Node &name) {
-      return name.is(Name) && roleOf(name) == Role::Read && !value.holds(ownerOf(name));
-    });
-  if ((value.is(Comprehension) && value.size() > 1) || value.is(Ref))
-    return {&value[0]};
-  if (isLaunchMacro(value))
-    return {&value.last()};
-  if (program.callsLibrary(value, "length size Bool Int… UInt… Float…") && value.is(Call))
-    return {};
-  if (value.size() > 2 && program.callsLibrary(value, "zeros ones rand randn") &&
-      program.isLibrary(value[1], "Bool Int… UInt… Float…"))
-    return {};
-  return isLaunch(value) ? argumentsOf(value) : value.children;
-}
-
-/// Whether `value` is one of several that are written out, and may differ in type.
-bool picksAmongTypes(const Node &value, const Program &program) {
-  if (value.is(If, ShortCircuit))
-    return !areAlike(typedParts(value, program));
-  if (!value.is(Ref))
-    return value.is(Call) && program.callsLibrary(value, "ifelse get something");
-  return value.size() > 1 && !value[1].is(Integer) &&
-         std::ranges::any_of(originsOf(value[0], program), [](const Node *table) {
-           return (table->is(Tuple, Vect) && !areAlike(table->children)) ||
-                  calleeName(*table) == "Dict";
-         });
-}
-
 /// Tells where values live, whichever way the program goes.
 class PlaceSearch {
 public:
@@ -191,6 +106,36 @@ private:
 
 } // namespace
 
+Nodes stepBack(const Node &value, const Program &program) {
+  Nodes sources;
+  if (value.is(Parens))
+    return value.children;
+  if (value.is(Call)) {
+    const Node *method =
+        isLaunch(value) || insideMacro(value, {"@."}) ? nullptr : program.methodFor(value);
+    return method && !headOf(*method).isChild(0, Typed) && !method->parent->is(MacroCall)
+               ? resultsOf(*method)
+               : Nodes();
+  }
+  if (!value.is(Name))
+    return {};
+  if (const std::optional<Parameter> parameter = parameterGiving(value)) {
+    for (const Node *call : program.callsOf(*parameter->function).value_or(Nodes()))
+      sources.push_back(call->is(Call) && !insideMacro(*call, {"@."})
+                            ? argumentAt(*call, parameter->position)
+                            : nullptr);
+    return std::ranges::count(sources, nullptr) > 0 ? Nodes() : sources;
+  }
+  if (roleOf(value) != Role::Read)
+    return {};
+  for (const Node *use : program.usesOf(value))
+    if (use->isChild(1, Dot) ? isTarget(*use->parent) : roleOf(*use) != Role::Read) {
+      const Node *given = valueGiven(*use);
+      sources.push_back(given ? given : use);
+    }
+  return sources;
+}
+
 Nodes originsOf(const Node &value, const Program &program) {
   Nodes origins, pending = {&value};
   for (std::set<const Node *> seen; !pending.empty();) {
@@ -204,24 +149,6 @@ Nodes originsOf(const Node &value, const Program &program) {
     pending.insert(pending.end(), sources.begin(), sources.end());
   }
   return origins;
-}
-
-bool mayChangeType(const Node &value, const Program &program) {
-  Nodes pending = {&value};
-  for (std::set<const Node *> seen; !pending.empty();) {
-    const Node &next = *pending.back();
-    pending.pop_back();
-    if (!seen.insert(&next).second)
-      continue;
-    // What the call itself returns is no concern of its arguments'.
-    const Nodes sources = &next == &value && next.is(Call) ? Nodes() : stepBack(next, program);
-    const Nodes parts = typedParts(next, program);
-    if (isChoiceOfTypes(sources) || picksAmongTypes(next, program))
-      return true;
-    pending.insert(pending.end(), sources.begin(), sources.end());
-    pending.insert(pending.end(), parts.begin(), parts.end());
-  }
-  return false;
 }
 
 bool isNewArray(const Node &value, const Program &program) {

@@ -80,11 +80,11 @@ bool isDeviceType(std::string_view type);
 
 // Origins.cpp
 
+/// The expressions, one step back, that `value` takes its value from; none if it is an origin.
+Nodes stepBack(const Node &value, const Program &program);
 /// The expressions that `value` may come from, through variables and the user's functions. Where
 /// the source does not tell, as for a loop's variable, the variable stands for itself.
 Nodes originsOf(const Node &value, const Program &program);
-/// Whether a branch may give `value`, or anything that it is made of, another type.
-bool mayChangeType(const Node &value, const Program &program);
 /// Whether `value`, if it is an array, is a new one, which nothing else refers to.
 bool isNewArray(const Node &value, const Program &program);
 /// The expression that made the array which `value` gives; null if that cannot be told.
@@ -97,6 +97,11 @@ bool isDenseArray(const Node &value, const Program &program);
 bool isGpuBackEnd(const Node &value, const Program &program);
 /// Whether a broadcast, `map` or reduction has a device array as an operand.
 bool worksOnDevice(const Node &operation, const Program &program);
+
+// Choices.cpp
+
+/// Whether a branch may give `value`, or anything that it is made of, another type.
+bool mayChangeType(const Node &value, const Program &program);
 
 // Extents.cpp
 

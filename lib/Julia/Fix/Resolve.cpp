@@ -150,6 +150,11 @@ bool meetsCommonConditions(const Fix &fix, const Remedy &any, const Context &con
     return false;
   if (isOneOf<remedy::AllowScalar>(any))
     return true;
+  // These make several types of one, and a compiled kernel takes only one of them.
+  if (isOneOf<remedy::Unbox, remedy::UncaptureType, remedy::TypeField, remedy::AddAdaptRule,
+              remedy::PassByFields, remedy::MoveToDevice>(any) &&
+      program.reusesKernel())
+    return false;
   const auto *passed = std::get_if<remedy::PassAsArgument>(&any);
   if ((isOneOf<remedy::MoveToDevice, remedy::WidenSignature>(any) ||
        (passed && passed->hostArray)) &&

@@ -332,13 +332,18 @@ Fixes propose(const remedy::TypeField &remedy, const Context &context) {
                      !(declared && abstractArrayType(*declared)) &&
                      !showsFieldTypes(*definition, found, context);
   const bool sameArguments = takesSameArguments(*definition, context);
-  fixes = fixes + patch.fix(description, plain && sameArguments);
-  if (structHead(*definition).is(Curly) || fieldsOf(*definition).size() == 1)
-    return fixes;
+  if (structHead(*definition).is(Curly) ||
+      std::ranges::all_of(fieldsOf(*definition), [&](const Node *other) {
+        return other == &field || neverConverts(*other, context.program);
+      }))
+    return fixes + patch.fix(description, plain && sameArguments);
+  // A call that is written later may need the conversions, though none does now.
+  const Fixes bare = patch.fix(description, false);
   return fixes +
          patch.statementAfter(statementOf(*definition), convertingConstructor(*definition, field))
              .fix(description + ", with a constructor that converts the other fields",
-                  plain && (sameArguments || neverConverts(field, context.program)));
+                  plain && (sameArguments || neverConverts(field, context.program))) +
+         bare;
 }
 
 } // namespace kernlens::syntax

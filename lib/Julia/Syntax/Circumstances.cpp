@@ -202,6 +202,33 @@ bool Program::tellsArraysApart() const {
   });
 }
 
+bool Program::reusesKernel() const {
+  const auto isFixed = [&](const Node *name) {
+    return roleOf(*name) != Role::Read || definitionOf(*name) || parameterOf(*name) ||
+           !std::ranges::any_of(usesOf(*name), [](const Node *use) {
+             return isTarget(*use) || roleOf(*use) == Role::Bind;
+           });
+  };
+  const auto isSame = [&](const Node *first, const Node *again) {
+    return first->text() == again->text() && functionOf(*first) == functionOf(*again) &&
+           std::ranges::all_of(again->all(ofKind(Name)), isFixed);
+  };
+  return has([&](const Node &node) {
+    if (!isLaunchMacro(node) || isDiscarded(node))
+      return node.isName("cufunction");
+    if (!node.isChild(1, Assign) || !(*node.parent)[0].is(Name))
+      return !select(node.children, [](const Node &option) {
+                return option.is(Assign) && option[0].isName("launch");
+              }).empty();
+    return std::ranges::any_of(usesOf((*node.parent)[0]), [&](const Node *use) {
+      return use->isChild(0, Call)
+                 ? !std::ranges::equal(argumentsOf(node.last()), argumentsOf(*use->parent), isSame)
+                 : !use->isChild(0, Assign, Dot) &&
+                       !callsLibrary(*use->parent, "registers maxthreads memory");
+    });
+  });
+}
+
 bool Program::isShared() const {
   return std::ranges::any_of(workspace.trees(), [&](const SyntaxTree *tree) {
     return std::ranges::any_of(includersOf(*tree),

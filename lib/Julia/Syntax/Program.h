@@ -78,6 +78,8 @@ public:
   bool watchesErrors() const;
   /// Whether a function may ask what kind of array it has, or a method be chosen by that.
   bool tellsArraysApart() const;
+  /// Whether a kernel that is compiled ahead of its launch may be called with other arguments.
+  bool reusesKernel() const;
   /// Whether a program other than the one that was checked includes one of its files.
   bool isShared() const;
   /// Whether nothing could choose or silence a logger: only modules that have no means to are used.
