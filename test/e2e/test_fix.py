@@ -197,6 +197,17 @@ class Fix(Case):
         self.assertEqual(run("check", script, "--fix", "--unsafe-fixes").returncode, 0)
         self.assertIn("Tuple(xs)", script.read_text())
 
+    def test_what_the_host_prints_keeps_its_names(self):
+        halve = "function halve(x{})\n{}    y = map(v -> T(v) / 2, x)\n    foreach(i -> println({}), 1:1)\nend\nhalve(CUDA.ones(2))\n"
+        for text, kept in ((halve.format("", "    T = float(eltype(x))\n", '"in $T"'), '"in $(float(eltype(x)))"'),
+                           (halve.format("; T=Float32", "", "(; i, T)"), "(; i, T=T2)"),
+                           ("struct Point{T} x::T end\nP = Point{Float32}\nk(y) = (y[1] = P(1).x; nothing)\n"
+                            "@cuda k(CUDA.zeros(1))\n", "\nP = Point{Float32}"),
+                           ("a = CUDA.ones(2)\n@assert a[1] < 2\n", "@allowscalar @assert a[1] < 2")):
+            script = self.write("a.jl", "using CUDA\n" + text)
+            self.assertEqual(run("check", script, "--fix").returncode, 0)
+            self.assertIn(kept, script.read_text())
+
     def test_a_kernel_that_ends_in_a_bare_tuple_is_mended(self):
         script = self.write("a.jl", "using CUDA\npair!(out) = out[1] = 1, 2\n@cuda pair!(CuArray([(0, 0)]))\n")
         self.assertEqual(run("check", script, "--fix").returncode, 0)

@@ -98,9 +98,7 @@ Fixes rebind(const Node &variable, const Program &program) {
       // A `let` would hide the function's name from the code after it.
       const std::string copy = freshName("final_" + name, ownerOf(variable));
       patch.statementBefore(statementOf(*closure), copy + " = " + name).replace(*mention, copy);
-      // In `(; x)` the name is a label too.
-      safe &=
-          program.methodsOf(functionName(*closure)).size() == 1 && !mention->parent->is(Parameters);
+      safe &= program.methodsOf(functionName(*closure)).size() == 1;
     } else {
       const Node &wrapped = closure->is(Generator) ? *closure->parent : *closure;
       patch.wrap(wrapped, "let " + name + " = " + name + "; ", " end");

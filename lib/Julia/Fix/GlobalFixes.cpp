@@ -45,6 +45,24 @@ bool isSetOnlyThere(const Program &program, const Node &write) {
   });
 }
 
+/// Whether `value` may be a type that holds one of the user's. Julia prints such a type by the name
+/// of a constant that has it.
+bool mayBecomeAlias(const Node &value, const Program &program) {
+  return program.has(ofKind(Struct, MutableStruct)) &&
+         std::ranges::any_of(originsOf(value, program), [&](const Node *origin) {
+           return !origin
+                       ->all([&](const Node &part) {
+                         return (part.is(Call) &&
+                                 program.callsLibrary(part,
+                                                      "typeof eltype fieldtype promote_type") &&
+                                 (&part == origin || part.parent->is(Curly, If))) ||
+                                (part.is(Name) && part.parent->is(Curly) &&
+                                 !part.parent->isChild(0, Call) && program.structNamed(part.name));
+                       })
+                       .empty();
+         });
+}
+
 /// The user's functions that the trace passes through, innermost first, without their closures.
 Nodes tracedFunctions(const Context &context) {
   Nodes functions;
@@ -210,10 +228,11 @@ Fixes propose(const remedy::MakeConst &remedy, const Context &context) {
   return Patch()
       .replace(assignment, start, assignment.begin, "const ")
       .fix("declare " + ticked(name) + " const",
-           std::ranges::all_of(assignment[0].all(isTarget), [&](const Node *target) {
-             return !target->is(Name) || (isSetOnlyThere(context.program, *target) &&
-                                          !showsInferenceOf(target->name, context));
-           }));
+           !mayBecomeAlias(assignment.last(), context.program) &&
+               std::ranges::all_of(assignment[0].all(isTarget), [&](const Node *target) {
+                 return !target->is(Name) || (isSetOnlyThere(context.program, *target) &&
+                                              !showsInferenceOf(target->name, context));
+               }));
 }
 
 Fixes propose(const remedy::PassAsArgument &remedy, const Context &context) {

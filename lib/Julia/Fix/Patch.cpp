@@ -62,6 +62,11 @@ Patch &Patch::replace(const Node &in, std::size_t begin, std::size_t end, const 
 }
 
 Patch &Patch::replace(const Node &node, const std::string &text) {
+  // A variable's name may be a label too, as in `(; x)`, or the whole of an interpolation.
+  if (node.is(Name) && node.parent->is(Parameters) && roleOf(node) == Role::Read)
+    return replace(node, node.begin, node.end, node.text() + "=" + text);
+  if (node.is(Name) && node.parent->is(String))
+    return replace(node, node.begin, node.end, "(" + text + ")");
   return replace(node, node.begin, node.end, text);
 }
 

@@ -36,6 +36,8 @@ const Node *extentOf(const Node &array, const Program &program) {
     const bool repeats =
         outer->is(Comprehension) || (outer->is(For, While) && isStatement(*withHints(outer)));
     if ((repeats && worksOnElements(*outer, program)) ||
+        // A failing assertion quotes its code.
+        (calleeName(*outer) == "@assert" && outer->size() == 2 && hasNoFallback(*outer, program)) ||
         (outer->is(MacroCall) && !runsAsWritten(*outer) && isKnownMacro(calleeName(*outer))))
       extent = outer;
   }

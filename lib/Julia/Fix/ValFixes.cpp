@@ -64,9 +64,9 @@ public:
     // Julia does not always carry a constant into a helper, so each one on the way takes a Val too.
     callsFit &= takeVal(*calls, parameter->position, program);
     // A `Val` of another type of integer fits fewer methods than the number did.
-    callsFit &= !launched || areAllTried(*calls, context) ||
-                std::ranges::all_of(
-                    arguments, [&](const Node *each) { return typeOf(*each, context) == "Int64"; });
+    const auto isInt = [&](const Node *each) { return typeOf(*each, context) == "Int64"; };
+    callsFit &= (!declaredType(*parameter->declaration) && std::ranges::all_of(arguments, isInt)) ||
+                (launched ? areAllTried(*calls, context) : runsOnlyAsJudged(size, context));
     makeStatic(*parameter, size.name, arguments);
     return launched || fromAll(arguments);
   }

@@ -238,7 +238,10 @@ bool Program::isShared() const {
 
 bool Program::keepsDefaultLogger() const {
   return !has([&](const Node &node) {
-    return node.isName("CoreLogging") || (loadsPackage(node) && !isKnownModule(node[0].name));
+    return (node.is(Name) &&
+            isListed(node.name,
+                     "CoreLogging with_logger global_logger disable_logging redirect_std…")) ||
+           (loadsPackage(node) && !isKnownModule(node[0].name));
   });
 }
 
