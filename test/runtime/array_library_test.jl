@@ -42,8 +42,6 @@ Core.eval(Device, :(using Statistics))
 
     @testset "what Base has and GPUArrays has not" begin
         v, s, x = CuArray(SAMPLES.v), CuArray(SAMPLES.s), CuArray(SAMPLES.x)
-        @test_throws "broadcast the function" map(abs, Diagonal(v))
-        @test_throws "broadcast the function" map(abs, UpperTriangular(s))
         @test_throws UndefKeywordError sortperm(s)
         if VERSION >= v"1.11"
             @test_throws "findall(mask)" s'[x .> 1, :]

@@ -94,7 +94,6 @@ import GPUArrays
         @test findmin(x -> log(x + 1), a)[2] == 1
         @test_throws DimensionMismatch map(+, a, CUDA.ones(3))
         @test Array(map(+, a, CUDA.ones(1))) == [3]
-        @test_throws Hooks.Refusal map(abs, Tridiagonal(a[1:1], a, a[1:1]))
         @test_throws Hooks.Refusal sort(a; by=x -> x > 2 ? x : 0)
         @test_throws Hooks.Refusal sort(a; by=x -> x > 2 ? x : 0, alg=CUDA.QuickSort)
         @test_throws Hooks.Refusal sortperm(CuArray([1, missing]))

@@ -15,8 +15,15 @@ no_sparse_arrays() = throw(Unsupported("sparse device arrays"))
 "The mean of `f` over `dims`, without the look at the first element that Statistics takes."
 function device_mean(f::Any, a::GpuArray, dims::Any)
     dims isa Colon && return sum(f, a) / length(a)
+    # GPUArrays 11 scales by a number of the elements' floating-point type, whatever `f` makes of them.
+    unit = try
+        convert(float(eltype(a)), 1.0)
+    catch exception
+        exception isa Union{MethodError,DimensionMismatch} || rethrow()
+        KernlensHost.refuse_call(a, "`mean` with `dims` of an array of `$(eltype(a))`", "divide the `sum` instead")
+    end
     totals = sum(f, a; dims)
-    return on_host(/, totals, length(a) ÷ max(length(totals), 1))
+    return on_host(/, totals, unit * (length(a) ÷ max(length(totals), 1)))
 end
 
 "The statements of a file."

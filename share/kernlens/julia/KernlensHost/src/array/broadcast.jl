@@ -145,9 +145,6 @@ Base.@nospecializeinfer function lazy_map(@nospecialize(f::Any), @nospecialize(a
     return rebuilt(bc, f, arrays, shape_of(bc))
 end
 
-"`map(f, a)`, for any wrapper too."
-map_elements(@nospecialize(f::Any), @nospecialize(a::AbstractArray)) = evaluate(:map, lazy_map(f, (a,)))
-
 Base.@nospecializeinfer sizes_agree(@nospecialize(arrays::Tuple)) =
     all(p -> shape_of(getfield(arrays, p)) == shape_of(arrays[1]), 2:nfields(arrays))
 
@@ -158,8 +155,8 @@ Base.@nospecializeinfer function common_part(@nospecialize(arrays::Tuple))
     return map(a -> view(vec(a), 1:count), arrays)
 end
 
-Base.@nospecializeinfer function Base.map(@nospecialize(f::Any), @nospecialize(a::UsualGpuArray),
-                                          @nospecialize(others::UsualGpuArray...))
+Base.@nospecializeinfer function Base.map(@nospecialize(f::Any), @nospecialize(a::AnyGpuArray),
+                                          @nospecialize(others::AnyGpuArray...))
     arrays, vendor = (a, others...), vendor_of(a)
     bc = lazy_map(f, common_part(arrays))
     (sizes_agree(arrays) || follows_base(vendor)::Bool) && return evaluate(:map, bc)

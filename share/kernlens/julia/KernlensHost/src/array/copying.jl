@@ -13,10 +13,34 @@ for (Dest, Source) in ((AnyGpuArray, Array), (Array, AnyGpuArray), (AnyGpuArray,
         @on_host Base.copyto!(dest::$Dest, to::Integer, source::$Source, from::Integer, n::Integer)
         Base.copyto!(dest::$Dest{<:Any,1}, to::UnitRange, source::$Source{<:Any,1}, from::UnitRange) =
             copyto!(dest, CartesianIndices((to,)), source, CartesianIndices((from,)))
-        @on_host Base.copyto!(dest::$Dest{<:Any,N}, to::CartesianIndices{N},
-                              source::$Source{<:Any,N}, from::CartesianIndices{N}) where {N}
+        Base.copyto!(dest::$Dest{<:Any,N}, to::CartesianIndices{N},
+                     source::$Source{<:Any,N}, from::CartesianIndices{N}) where {N} = copy_block!(dest, to, source, from)
     end
 end
+
+"Between host and device, GPUArrays 11 copies a block only of dense arrays of one element type. Base does the rest."
+function copy_block!(dest::AbstractArray, to::CartesianIndices, source::AbstractArray, from::CartesianIndices)
+    @nospecialize
+    T, S, N = eltype(dest), eltype(source), ndims(dest)
+    device, other = dest isa Array ? (source, dest) : (dest, source)
+    other isa Array && !(device isa GpuArray && T === S) || return on_host(copyto!, dest, to, source, from)
+    follows_base(vendor_of(device)) && !GPUArraysCore.scalar_allowed() &&
+        throw(Unsupported("`copyto!` of a block between host and device, with a wrapper or two element types"))
+    return invoke(copyto!, Tuple{AbstractArray{T,N},CartesianIndices{N},AbstractArray{S,N},CartesianIndices{N}},
+                  dest, to, source, from)
+end
+
+const PermutedGpuArray{T,N} = PermutedDimsArray{T,N,<:Any,<:Any,<:GpuArray}
+
+# Base's two methods for this destination do not come to `copyto_unaliased!`.
+for Source in (Array, AnyGpuArray)
+    @eval Base.copyto!(dest::PermutedGpuArray, source::$Source) = copyto!(dest, 1, source, 1, length(source))
+    @eval Base.copyto!(dest::PermutedGpuArray{T,N}, source::$Source{T,N}) where {T,N} =
+        copyto!(dest, 1, source, 1, length(source))
+end
+
+# GPUArrays broadcasts any other source, which must therefore be fit for a kernel.
+Base.PermutedDimsArrays._copy!(dest::PermutedGpuArray, source::Any) = broadcast!(identity, dest, source)
 
 for (Dest, Source) in ((GpuArray, Array), (Array, GpuArray), (GpuArray, GpuArray))
     @eval Base.unsafe_copyto!(dest::$Dest{T}, to::Any, source::$Source{T}, from::Any,
@@ -47,9 +71,23 @@ end
 @on_host Base.clamp!(a::AnyGpuArray, low::Any, high::Any)
 
 @on_host Base.permutedims!(dest::GpuArray, source::AnyGpuArray, order::Any)
-@on_host Base.repeat(a::AnyGpuArray; options...)
-@on_host Base.vcat(x::Number, a::GpuArray)
-@on_host Base.hcat(x::Number, a::GpuArray)
+
+Base.@constprop :none function Base.repeat(a::AnyGpuArray; inner::Any=nothing, outer::Any=nothing)
+    @nospecialize
+    result = on_host(repeat, a; inner, outer)
+    # Base makes up the counts for the other dimensions with an `Int`.
+    types(counts::Any) = Type[map(typeof, Tuple(counts))..., fill(Int, max(ndims(result) - length(counts), 0))...]
+    isempty(result) || all(==(Int), types(something(inner, ()))) && allequal(types(something(outer, ()))) ||
+        refuse_call(a, "`repeat` of a device array with these types of counts", "make each count an `Int`")
+    return result
+end
+
+# Julia 1.10's method does not come to the one above.
+Base.repeat(a::AnyGpuArray, count::Any, counts::Any...) = repeat(a; outer=(count, counts...))
+
+# Unlike Base, GPUArrays stretches a leading number to a whole row or column.
+Base.vcat(x::Number, a::GpuArray) = on_host(vcat, fill(x, 1, size(a)[2:end]...), a)
+Base.hcat(x::Number, a::GpuArray) = on_host(hcat, fill(x, size(a)[1:end-1]..., 1), a)
 
 for f in (:reverse, :reverse!)
     @eval @on_host Base.$f(a::AnyGpuVector, first::Integer, last::Integer)

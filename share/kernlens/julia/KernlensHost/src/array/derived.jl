@@ -45,7 +45,7 @@ function is_gapless(@nospecialize(a::GpuArray), @nospecialize(indices::Tuple))
 end
 
 Base.@nospecializeinfer function Base.view(@nospecialize(a::GpuArray), @nospecialize(I::Any...))
-    given = downloaded(I)
+    given = downloaded(with_positions(a, I))
     indices = to_indices(LinearIndices(a), given)
     checkbounds(Bool, a, indices...) || throw(BoundsError(a, indices))
     # With fewer indices than dimensions, the last one runs over all that remain.

@@ -26,18 +26,6 @@ function linear_index(a::GpuArray, I::ScalarIndices)
     return Base._to_linear_index(a, to_indices(a, I)...)
 end
 
-"From Julia 1.11 GPUArrays takes the values of a wrapper's mask for indices as it checks bounds, and `false` is outside."
-Base.@nospecializeinfer function check_masks(@nospecialize(indices::Tuple))
-    for position in 1:nfields(indices)
-        index = getfield(indices, position)
-        VERSION >= v"1.11" && index isa Base.LogicalIndex && index.mask isa GpuVector &&
-            length(index)::Int < length(index.mask)::Int &&
-            refuse_call(index.mask, "indexing a view or other wrapper with a device vector of `Bool`",
-                        "index with `findall(mask)` instead")
-    end
-    return nothing
-end
-
 "GPUArrays hands indices and values to a kernel, and uploads those that are an `Array`. Refuse what cannot get there."
 Base.@nospecializeinfer function check_operand(@nospecialize(a::AbstractArray), @nospecialize(x::Any))
     x isa AbstractArray && !isbits(x) && length(x)::Int > 0 || return nothing
@@ -72,7 +60,7 @@ function Base.getindex(a::GpuArray, I::Any...)
     for position in 1:nfields(I)
         check_operand(a, getfield(I, position))
     end
-    result = on_host(getindex, a, I...)
+    result = on_host(getindex, a, with_positions(a, I)...)
     isbits(result) && result isa AbstractArray && !(result isa eltype(a)) &&
         refuse_call(a, "indexing a device array with a static array", "convert the index with `Array` first")
     return result
@@ -80,7 +68,7 @@ end
 
 function Base.setindex!(a::GpuArray, value::Any, I::Any...)
     I isa ScalarIndices && return setindex!(a, value, linear_index(a, I))
-    return assign!(a, value, I...)
+    return assign!(a, value, with_positions(a, I)...)
 end
 
 # Wrappers have many `getindex` methods of their own, so they are met where Base's end up.
@@ -92,9 +80,12 @@ Base._unsafe_setindex!(::IndexStyle, dest::Union{WrappedGpuArray,Base.ReshapedAr
                        values::Any, I::Vararg{Union{Real,AbstractArray},N}) where {N} =
     (check_masks(I); assign!(dest, values, I...))
 
-for Index in (GpuArray{<:Signed}, GpuArray{<:Unsigned})
-    @eval Base.checkindex(::Type{Bool}, axis::AbstractUnitRange, I::$Index) =
-        checkindex(Bool, axis, download(I))
+"The indices whose bounds GPUArrays checks on the device. Base reads any other wrapper element by element."
+const DeviceIndices{T} = Union{GpuArray{T},SubArray{T,<:Any,<:GpuArray},Adjoint{T,<:GpuArray}}
+
+for (Axes, Index) in ((AbstractUnitRange, Signed), (AbstractUnitRange, Unsigned), (Tuple, CartesianIndex))
+    @eval Base.checkindex(::Type{Bool}, bounds::$Axes, I::DeviceIndices{<:$Index}) =
+        checkindex(Bool, bounds, downloaded(I))
 end
 
 "The element of a result that has only one, which is no scalar indexing by the script."

@@ -174,6 +174,30 @@ for Source in (AbstractArray, Broadcasted)
         reduce_into!(f, op, nothing, dest, source)
 end
 
+"""
+`reduce!(f, dest, source)` with no keyword. GPUArrays 11 starts it from the neutral element for the elements of
+`source`, whatever `f` makes of them.
+"""
+function reduce_in_place!(reduce!::Function, op::Function, f::Function, dest::AnyGpuArray, source::AnyGpuArray)
+    @nospecialize
+    start = try
+        neutral = neutral_element(op, eltype(source))
+        isempty(source) || convert(eltype(dest), op(neutral, neutral))
+        neutral
+    catch exception
+        exception isa Union{MethodError,InexactError} || rethrow()
+        refuse_call(source, "`$(reduce!)(f, r, a)` from elements of `$(eltype(source))` to `$(eltype(dest))`",
+                    "it starts from a value of the first type, so write `$(reduce!)(r, f.(a))`")
+    end
+    follows_base(vendor_of(source)) && return reduce!(f, dest, source; init=true)
+    return reduce_into!(f, op, isempty(source) ? nothing : start, dest, source)
+end
+
+for (reduce!, op) in (:sum! => Base.add_sum, :prod! => Base.mul_prod, :maximum! => max, :minimum! => min,
+                      :any! => (|), :all! => (&))
+    @eval Base.$reduce!(f::Function, dest::AnyGpuArray, source::AnyGpuArray) = reduce_in_place!($reduce!, $op, f, dest, source)
+end
+
 "`any` or `all`, as `op` is `|` or `&`."
 Base.@nospecializeinfer function reduce_truths(@nospecialize(f::Function), @nospecialize(op::Function),
                                                @nospecialize(a::AnyGpuArray))

@@ -11,7 +11,7 @@ end
 Base.filter(f::Any, a::GpuArray) = a[map(f, a)::GpuArray{Bool}]
 
 for find in (:findfirst, :findlast)
-    @eval Base.$find(f::Function, a::AnyGpuArray) = $find(map_elements(f, a))
+    @eval Base.$find(f::Function, a::AnyGpuArray) = $find(map(f, a))
     @eval @on_host Base.$find(mask::AnyGpuArray{Bool})
 end
 
@@ -43,7 +43,9 @@ end
 function find_extreme(find::Function, bound::Function, f::Function, a::AnyGpuArray, dims::Any)
     @nospecialize
     f === identity || require_value_at_zero(find, f, a)
-    values = require_start(find, bound, map_elements(f, a))
+    values = require_start(find, bound, map(f, a))
+    ndims(a) > 1 && IndexStyle(a) isa IndexCartesian && !isempty(a) && !follows_base(vendor_of(a)) &&
+        throw(Refusal("GPUArrays 11 cannot run `$find` on this `$(nameof(typeof(a)))`, which has no linear indices; `copy` it first"))
     values isa AbstractVector && isempty(values) && dims isa Colon && !follows_base(vendor_of(a)) &&
         return bound(eltype(values)), 1
     return on_host(find, values; dims)

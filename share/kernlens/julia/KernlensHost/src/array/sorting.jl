@@ -67,9 +67,12 @@ base_ordering(rev::Union{Bool,Nothing}, order::Base.Order.Ordering, by::Any, lt:
 "Whether the vendor's sorts compile only for keys of one type."
 sorts_one_type(::Vendor) = false
 
+"Throw if the vendor cannot sort an array of this `shape`, or find the permutation that does if `permutes`."
+check_sort(::Vendor, shape::Dims, dims::Union{Integer,Nothing}, alg::Any, permutes::Bool) = nothing
+
 """
 Sort `data` by its own values or, given `keys`, by the keys that its elements index. The choice of `alg` makes no
-difference, and nor does `scratch`.
+difference to the result, and nor does `scratch`.
 """
 function sort_lines!(data::AnyGpuArray, keys::Union{AnyGpuArray,Nothing}; by::Any=identity, lt::Any=isless,
                      rev::Union{Bool,Nothing}=nothing, order::Union{Base.Order.Ordering,Nothing}=nothing,
@@ -82,6 +85,7 @@ function sort_lines!(data::AnyGpuArray, keys::Union{AnyGpuArray,Nothing}; by::An
     elseif order !== nothing || scratch !== nothing || alg isa Base.Sort.Algorithm
         throw(Refusal("sorting a device array takes `order`, `scratch` and Base's algorithms only from GPUArrays 12"))
     end
+    check_sort(vendor, size(data), dims, alg, keys !== nothing)
     isempty(data) && return data
     parts = map(adapt(adaptor_of(vendor)), keys === nothing ? (by, lt) : (by, lt, keys))
     ordering = follows_base(vendor) ? base_ordering(rev, something(order, Base.Order.Forward), parts...) :

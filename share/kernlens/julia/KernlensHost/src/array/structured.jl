@@ -73,8 +73,7 @@ for (A, B) in ((GpuMatrix, GpuStructured), (GpuStructured, GpuMatrix), (GpuHalf,
     @eval @on_host Base.:(==)(a::$A, b::$B)
 end
 
-Base.map(f::Any, a::GpuHermOrSym) = map_elements(f, a)
-
-# GPUArrays' method is ambiguous with LinearAlgebra's.
-Base.map(::Any, a::Union{GpuDiagonal,WholeTriangle,Tridiagonal{<:Any,<:GpuVector}}) =
-    refuse_call(a, "`map` over a diagonal, tridiagonal or triangular device matrix", "broadcast the function instead")
+# GPUArrays' kernel assigns to the other half too, and whether that compiles is not known.
+for Wrapper in (GpuHermOrSym, WholeTriangle)
+    @eval Base.fill!(::$Wrapper, ::Any) = throw(Unsupported("`fill!` of a triangular or symmetric device matrix"))
+end

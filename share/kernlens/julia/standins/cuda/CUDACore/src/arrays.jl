@@ -16,6 +16,10 @@ for name in KernlensHost.define_arrays(CUDACore, NVIDIA, :Cu; adaptor=:KernelAda
     @eval export $name
 end
 
+"Throw for a call that fails in CUDA.jl's own array code up to 6.3. What later releases do is not known."
+refuse_call(call::String, advice::String) =
+    throw(behaves_as(v"6.4") ? Unsupported("$call from CUDA.jl 6.4") : Refusal("$call fails in CUDA.jl; $advice"))
+
 "`x` as a kernel receives it."
 cudaconvert(x::Any) = KernlensHost.converted(NVIDIA, x)
 

@@ -57,15 +57,37 @@ function Base.pointer(a::CuArray{T}, i::Integer=1; type::Type=DeviceMemory) wher
     return start + (i - 1) * Base.elsize(a)
 end
 
+"Refuse the forms of `unsafe_wrap(family, pointer, dims; given...)` that CUDA.jl has no method for."
+function check_wrap(A::Type, family::Type, T::Type, dims::Union{Integer,Tuple}, given::Tuple, keywords::Tuple)
+    @nospecialize
+    dims isa Union{Int,Dims} || refuse_call("`unsafe_wrap` with a size of type `$(typeof(dims))`", "make each size an `Int`")
+    A == family || A == family{T} || A <: family{T,length(dims)} ||
+        refuse_call("`unsafe_wrap` of a pointer to `$T` as this type of array",
+                    "ask for a plain `$(nameof(family))`, and convert the pointer if its type is wrong")
+    for name in given
+        name in keywords || refuse_call("`unsafe_wrap` of this pointer and size with `$name`", "leave that keyword out")
+    end
+    return nothing
+end
+
+function Base.unsafe_wrap(A::Type{<:CuArray}, p::Ptr{T}, dims::Union{Integer,KernlensHost.Extents}; options...) where {T}
+    check_wrap(A, CuArray, T, dims, keys(options), dims isa Tuple ? (:ctx,) : ())
+    A <: CuArray{<:Any,<:Any,DeviceMemory} &&
+        refuse_call("`unsafe_wrap` of the host's memory as `DeviceMemory`", "leave the kind of memory out")
+    return invoke(unsafe_wrap, Tuple{Type{<:KernlensHost.GpuArray},Ptr{T},typeof(dims)}, A, p, dims)
+end
+
 function Base.unsafe_wrap(A::Type{<:CuArray}, p::CuPtr{T}, dims::Union{Integer,KernlensHost.Extents};
                           options...) where {T}
+    check_wrap(A, CuArray, T, dims, keys(options), (:own, :ctx))
     memory = KernlensDevice.buffer_at(UInt(p))
     memory === nothing && throw(ArgumentError("the pointer is not in a live device allocation"))
     return KernlensHost.wrapped(A, kind_at(UInt(p)), T, memory, UInt(p), dims)
 end
 
-function Base.unsafe_wrap(::Type{<:Array}, p::CuPtr{T}, dims::Union{Integer,Dims};
+function Base.unsafe_wrap(A::Type{<:Array}, p::CuPtr{T}, dims::Union{Integer,KernlensHost.Extents};
                           options...) where {T}
+    check_wrap(A, Array, T, dims, keys(options), (:own,))
     kind_at(UInt(p)) in (UnifiedMemory, HostMemory) ||
         throw(ArgumentError("an `Array` can wrap unified or host memory, but not the device's"))
     return unsafe_wrap(Array, reinterpret(Ptr{T}, p), dims)

@@ -46,7 +46,7 @@ end
 is_managed(p::Union{Ptr,CuPtr}) = kind_at(UInt(p)) === UnifiedMemory
 
 function memset(p::CuPtr{T}, value::T, count::Integer; options...) where {T<:Unsigned}
-    fill!(unsafe_wrap(CuArray, p, count), value)
+    fill!(unsafe_wrap(CuArray, p, Int(count)), value)
     return nothing
 end
 

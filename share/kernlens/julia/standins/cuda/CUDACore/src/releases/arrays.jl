@@ -3,7 +3,12 @@
 KernlensHost.joins_ranges(::typeof(NVIDIA)) = behaves_as(v"6")
 KernlensHost.follows_base(::typeof(NVIDIA)) = behaves_as(v"6.5")
 KernlensHost.starts_wrapped_scans(::typeof(NVIDIA)) = behaves_as(v"6.5")
-KernlensHost.sorts_one_type(::typeof(NVIDIA)) = !behaves_as(v"6.4")
+
+# The newest source checks the size of a mask that is the only index.
+function KernlensHost.takes_any_mask(::typeof(NVIDIA), alone::Bool)
+    alone && behaves_as(v"6.4") || return true
+    return behaves_as(v"6.5") ? false : throw(Unsupported("a mask of another size than its array, in CUDA.jl 6.4"))
+end
 
 if behaves_as(v"6.5")
     "The positions at which the values of `keys` first occur."
