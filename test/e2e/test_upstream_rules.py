@@ -226,6 +226,38 @@ end
 @cuda draw!(CUDA.zeros(1), Val(COUNT))
 """
 
+BRANCHES = """using CUDA, KernelAbstractions
+@kernel function choose!(a, first, second)
+    i = @index(Global)
+    if first
+        a[i] = 1
+        @synchronize
+    elseif CONDITION
+        a[i] = 2
+        @synchronize
+    else
+        OTHERWISE
+    end
+end
+a = CUDA.zeros(2)
+choose!(CUDABackend(), 2)(a, false, true; ndrange=2)
+@assert Array(a) == [2, 2]
+"""
+
+# The exit codes under CUDA.jl 6.3 and 6.5.
+BY_RELEASE = {
+    "@assert argmax(CuArray([1 2; 4 3])') == CartesianIndex(1, 2)": (1, 0),
+    "@assert isempty(sortperm(a[a .> 9]))": (0, 0),
+    "@assert Array(a[CuArray([false, true])]) == [2]": (0, 2),
+    "@assert Array(CUDA.ones(2, 3)[CuArray([true]), :]) == [1 1 1]": (0, 0),
+    "@assert Array(sum!(x -> x + 1, CUDA.ones(2), m)) == [3, 3]": (0, 0),
+    "sort(a[a .> 9])": (2, 2),
+    "all!(>(0), CUDA.zeros(Bool, 2), m)": (1, 2),
+    "copyto!(a, 1:2, ones(4), 1:2)": (1, 2),
+    "using Statistics; mean(part -> part.mass, parts; dims=1)": (1, 2),
+    "host = ones(4); unsafe_wrap(CuArray, pointer(host), (4,); own=false)": (1, 2),
+}
+
 
 class UpstreamRules(harness.Case):
     def check(self, script, *args):
@@ -326,6 +358,24 @@ class UpstreamRules(harness.Case):
         code, found = self.check(script)
         self.assertEqual([(error["rule"], error["location"]["line"]) for error in errors(found)], [("refused-operation", 4)])
         self.assert_clean(script, *NEWEST)
+
+    def test_a_branch_with_a_barrier_holds_no_bare_value(self):
+        def script(condition, otherwise):
+            return BRANCHES.replace("CONDITION", condition).replace("OTHERWISE", otherwise)
+
+        self.assert_clean(script("identity(second)", "a[i] = 3"))
+        for bare, words in ((script("second", "a[i] = 3"), "`second`, at line 7"),
+                            (script("second > 0", "nothing"), "`nothing`, at line 11")):
+            (error,) = errors(self.check(bare)[1])
+            self.assertEqual(error["rule"], "refused-operation")
+            self.assertIn(words, error["message"])
+            self.assertEqual(self.check(bare, *NEWEST)[0], 2)
+
+    def test_the_limits_of_arrays_follow_the_release(self):
+        for statement, codes in BY_RELEASE.items():
+            with self.subTest(statement):
+                script = HEAD + statement + "\n"
+                self.assertEqual((self.check(script, "--cuda", "6.3")[0], self.check(script, *NEWEST)[0]), codes)
 
     def test_a_short_name_is_not_taken_for_a_librarys(self):
         (error,) = errors(self.check(HEAD + "tint!(a) = (a[1] = red[1]; nothing)\n@cuda tint!(a)\n")[1])

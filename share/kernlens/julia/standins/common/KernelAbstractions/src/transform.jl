@@ -155,6 +155,11 @@ function define_kernel(definition::Any, options::Dict{Symbol,Bool}, line::LineNu
         throw(KernlensHooks.Refusal("KernelAbstractions 0.9 permits no `return` in `$name`; put the rest under the " *
                                     "opposite condition, or write `@kernel cpu=false` if only GPUs run it"))
 
+    # Before 0.10 the CPU's form of a kernel is cut at its barriers even with `unsafe_indices`.
+    if !options[:unsafe_indices] || options[:cpu] && !behaves_as(v"0.10")
+        body = without_bare_values(isexpr(body, :block) ? body : Expr(:block, body), line)
+    end
+
     constants = take_const_marks!(call)
     call.args[1] = item_function = Symbol(:gpu_, name)
     has_keywords = length(call.args) > 1 && isexpr(call.args[2], :parameters)
