@@ -203,6 +203,10 @@ class Fix(Case):
                            (halve.format("; T=Float32", "", "(; i, T)"), "(; i, T=T2)"),
                            ("struct Point{T} x::T end\nP = Point{Float32}\nk(y) = (y[1] = P(1).x; nothing)\n"
                             "@cuda k(CUDA.zeros(1))\n", "\nP = Point{Float32}"),
+                           ("@enum Phase solid\nP = Union{Phase,Nothing}\nk(y) = (y[1] = solid isa P; nothing)\n"
+                            "@cuda k(CUDA.zeros(1))\n", "\nP = Union"),
+                           ("g = 2f0\nBase.@kwdef struct Amp; v = g end\nk(y) = (y[1] = g; nothing)\n"
+                            "@cuda k(CUDA.zeros(1))\nprintln([Amp().v for _ in 1:0])\n", "\ng = 2f0"),
                            ("a = CUDA.ones(2)\n@assert a[1] < 2\n", "@allowscalar @assert a[1] < 2")):
             script = self.write("a.jl", "using CUDA\n" + text)
             self.assertEqual(run("check", script, "--fix").returncode, 0)

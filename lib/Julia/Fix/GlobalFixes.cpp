@@ -48,18 +48,23 @@ bool isSetOnlyThere(const Program &program, const Node &write) {
 /// Whether `value` may be a type that holds one of the user's. Julia prints such a type by the name
 /// of a constant that has it.
 bool mayBecomeAlias(const Node &value, const Program &program) {
-  return program.has(ofKind(Struct, MutableStruct)) &&
-         std::ranges::any_of(originsOf(value, program), [&](const Node *origin) {
-           return !origin
-                       ->all([&](const Node &part) {
-                         return (part.is(Call) &&
-                                 program.callsLibrary(part,
-                                                      "typeof eltype fieldtype promote_type") &&
-                                 (&part == origin || part.parent->is(Curly, If))) ||
-                                (part.is(Name) && part.parent->is(Curly) &&
-                                 !part.parent->isChild(0, Call) && program.structNamed(part.name));
-                       })
-                       .empty();
+  const bool hasOwnTypes = program.has([](const Node &node) {
+    return node.is(Struct, MutableStruct) || node.isName("@enum") ||
+           (node.is(Other) &&
+            (node.text().starts_with("abstract") || node.text().starts_with("primitive")));
+  });
+  const auto mayBeOwn = [&](const Node &part) {
+    return part.is(Name) &&
+           !program.isLibrary(part,
+                              "Bool Int… UInt… Float… Complex… Tuple NTuple SVector SMatrix Val");
+  };
+  const auto mayBeType = [&](const Node &part) {
+    return part.is(Curly) ? !part.isChild(0, Call) && !part.all(mayBeOwn).empty()
+                          : program.callsLibrary(part, "typeof eltype fieldtype promote_type");
+  };
+  return hasOwnTypes && std::ranges::any_of(originsOf(value, program), [&](const Node *origin) {
+           return origin->is(If, Tuple, Ref, Where, Block) ? !origin->all(mayBeType).empty()
+                                                           : mayBeType(*origin);
          });
 }
 

@@ -21,7 +21,9 @@ bool isPlainArithmetic(const Node &value, const Program &program) {
   if (value.is(Operator))
     return program.callsLibrary(value, "+ - * /") &&
            std::ranges::all_of(argumentsOf(value), isPlain);
-  return isNumber(value) || (value.is(Name) && (parameterOf(value) || program.definitionOf(value)));
+  return isNumber(value) ||
+         (value.is(Name) && (isGlobal(value) ? program.definitionOf(value) != nullptr
+                                             : isSetAt(value, statementOf(value), program)));
 }
 
 /// Whether `try` and `if` give the code in `handler` the same variables, and nothing in it converts

@@ -62,14 +62,6 @@ bool hasOneName(const Node &array, const Nodes &reached, const Program &program)
          !hasOther;
 }
 
-/// Whether the variable has a value whenever `statement` starts.
-bool isSetAt(const Node &variable, const Node &statement, const Program &program) {
-  const Node *value = program.definitionOf(variable);
-  return parameterOf(variable) ||
-         (value && isStatement(*value->parent) && value->parent->parent->holds(statement) &&
-          value->end <= statement.begin);
-}
-
 class HostCopies {
 public:
   HostCopies(const Node &statement, const Program &program)

@@ -34,6 +34,10 @@ public:
     if (!meansWhatItSays(site))
       return false;
     const Node *code = codeAround(site);
+    // A field's default is code of constructors that no file shows.
+    if (const Node *given = site.above(ofKind(Assign, Keyword));
+        !code && given && given->last().holds(site) && given->above(ofKind(Struct, MutableStruct)))
+      return false;
     // At top level, only a statement with a loop is compiled.
     if (!code)
       return topStatementOf(site).all(ofKind(For, While)).empty() || !hasHint(topStatementOf(site));

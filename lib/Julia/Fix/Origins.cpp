@@ -151,6 +151,13 @@ Nodes originsOf(const Node &value, const Program &program) {
   return origins;
 }
 
+bool isSetAt(const Node &variable, const Node &statement, const Program &program) {
+  const Node *value = program.definitionOf(variable);
+  return parameterOf(variable) ||
+         (value && isStatement(*value->parent) && value->parent->parent->holds(statement) &&
+          value->end <= statement.begin);
+}
+
 bool isNewArray(const Node &value, const Program &program) {
   return isArrayLiteral(value) || value.is(Comprehension, Concatenation, DotCall, DotOperator) ||
          program.callsLibrary(value, "zeros ones fill rand randn similar collect copy") ||

@@ -85,6 +85,8 @@ Nodes stepBack(const Node &value, const Program &program);
 /// The expressions that `value` may come from, through variables and the user's functions. Where
 /// the source does not tell, as for a loop's variable, the variable stands for itself.
 Nodes originsOf(const Node &value, const Program &program);
+/// Whether the variable has a value whenever `statement` starts.
+bool isSetAt(const Node &variable, const Node &statement, const Program &program);
 /// Whether `value`, if it is an array, is a new one, which nothing else refers to.
 bool isNewArray(const Node &value, const Program &program);
 /// The expression that made the array which `value` gives; null if that cannot be told.
