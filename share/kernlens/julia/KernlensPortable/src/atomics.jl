@@ -3,10 +3,7 @@
 using KernlensDevice: AMD, APPLE, atomic_add!, atomic_and!, atomic_cas!, atomic_max!, atomic_min!, atomic_or!,
                       atomic_sub!, atomic_xor!, require_atomics
 
-@inline function Atomix.address(array::DeviceArray, indices::Tuple{Vararg{Integer}})
-    KernlensDevice.check_atomic_index(array, indices)
-    return pointer(array, Base._to_linear_index(array, indices...))
-end
+@inline Atomix.watch(array::DeviceArray, indices::Tuple) = KernlensDevice.check_atomic_index(array, indices)
 
 # Atomix 1.1 has the operations below for CUDA and oneAPI, and throws for every other.
 for (op, native!) in ((+, atomic_add!), (-, atomic_sub!), (&, atomic_and!), (|, atomic_or!),

@@ -6,15 +6,13 @@ using KernlensPortable: Atomix
 if behaves_as(v"6.5")
     KernlensPortable.define_all_atomics(CUDACore, (NVIDIA,))
 else
-    "An element of a view. The extension does not know it, so Atomix leaves it to UnsafeAtomics."
+    "An element of a view or another wrapper. The extension does not know it, so Atomix leaves it to UnsafeAtomics."
     struct ViewedElement{T,A}
         pointer::LLVMPtr{T,A}
     end
 
-    @gpu NVIDIA @inline Atomix.address(view::SubArray{<:Any,<:Any,<:CuDeviceArray}, indices::Tuple{Vararg{Integer}}) =
-        ViewedElement(pointer(view, Base._to_linear_index(view, indices...)))
+    @gpu NVIDIA @inline Atomix.element_at(array::Any, p::LLVMPtr) = array isa CuDeviceArray ? p : ViewedElement(p)
 
-    @inline Atomix.storable(element::ViewedElement, value::Any) = Atomix.storable(element.pointer, value)
     @inline Atomix.load(element::ViewedElement) = atomic_load(element.pointer, Val(:seq_cst))
     @inline Atomix.store!(element::ViewedElement, value::Any) = atomic_store!(element.pointer, value, Val(:seq_cst))
     @inline Atomix.replace!(element::ViewedElement, expected::Any, desired::Any) =
