@@ -33,13 +33,18 @@ adapt_storage(::Type{<:Array{T}}, x::AbstractArray) where {T} = convert(Array{T}
     return Expr(:tuple, Any[:(adapt(to, getfield(x, $i))) for i in 1:fieldcount(x)]...)
 end
 
+"The same, but read by `getproperty`, which the type of `x` may have changed."
+@generated function adapted_properties(to::Any, x::Any)
+    return Expr(:tuple, Any[:(adapt(to, getproperty(x, $(QuoteNode(name))))) for name in fieldnames(x)]...)
+end
+
 """
     Adapt.@adapt_structure T
 
 Give `T` a rule that passes its adapted fields, in order, to the constructor `T`.
 """
 macro adapt_structure(T::Any)
-    return :(Adapt.adapt_structure(to, x::$(esc(T))) = $(esc(T))(adapted_fields(to, x)...))
+    return :(Adapt.adapt_structure(to, x::$(esc(T))) = $(esc(T))(adapted_properties(to, x)...))
 end
 
 include("containers.jl")

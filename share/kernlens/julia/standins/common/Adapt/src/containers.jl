@@ -7,7 +7,13 @@ adapt_structure(to::Any, x::NamedTuple{names}) where {names} =
 adapt_structure(to::Any, f::F) where {F<:Function} =
     fieldcount(F) == 0 ? f : adapted_captures(to, f)
 adapt_structure(::Any, f::Core.OpaqueClosure) = f
-adapt_structure(to::Any, box::Core.Box) = Core.Box(adapt(to, box.contents))
+
+# A box that is empty, or that leads back to itself, stays. Adapt.jl fails for those, but kernlens also adapts where
+# upstream does not, as for a launch on `CPU()`.
+function adapt_structure(to::Any, box::Core.Box)
+    isdefined(box, :contents) && !haskey(task_local_storage(), box) || return box
+    return Core.Box(task_local_storage(() -> adapt(to, box.contents), box, true))
+end
 
 @noinline refuse_callable(@nospecialize(T::Type)) = throw(Refusal(
     "Adapt.jl takes the `Function` `$(nameof(T))` for a closure, whose last type parameters are the types of its " *
@@ -25,7 +31,7 @@ closure: the last of them are the types of the fields that are not boxes, in ord
     static < 0 && return :(refuse_callable($f))
     captures = Symbol[Symbol(:capture, i) for i in fields]
     return quote
-        $((:($(captures[i]) = $(i in typed ? :(adapt(to, getfield(f, $i))) : :(getfield(f, $i)))) for i in fields)...)
+        $((:($(captures[i]) = adapt(to, getfield(f, $i))) for i in fields)...)
         T = $(f.name.wrapper){$((QuoteNode(f.parameters[i]) for i in 1:static)...),
                               $((:(Core.Typeof($(captures[i]))) for i in typed)...)}
         $((:($(captures[i]) isa fieldtype(T, $i) || refuse_callable($f)) for i in typed)...)
