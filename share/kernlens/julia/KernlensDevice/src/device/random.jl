@@ -1,8 +1,10 @@
 # Random numbers. They come from SplitMix64 with a counter for each thread, not CUDA.jl's Philox:
 # the same calls compile and have the same distributions, but the numbers differ.
 
-"What `rand()` draws from in a kernel."
-struct DeviceRNG <: Random.AbstractRNG end
+"What `rand()` draws from in a kernel. `Rounds` is Philox's parameter, and has no effect here."
+struct DeviceRNG{Rounds} <: Random.AbstractRNG end
+
+@inline DeviceRNG() = DeviceRNG{7}()
 
 "oneAPI.jl has no generator for kernels."
 const DRAWING = (NVIDIA, APPLE, AMD)
@@ -60,8 +62,12 @@ Random.rand(::DeviceRNG, ::Random.SamplerType{T}) where {T<:Union{Bool,Base.BitI
 Random.rand(::DeviceRNG, ::Random.SamplerType{T}) where {T<:Union{Int128,UInt128}} =
     (random_bits() % T) << 64 | random_bits() % T
 
+@inline counter_bits(counter::Integer) = counter % UInt64
+# CUDA.jl keeps the counter in 32 bits, and throws for one that does not fit.
+@gpu NVIDIA @inline counter_bits(counter::Integer) = UInt64(convert(UInt32, counter))
+
 function Random.seed!(::DeviceRNG, seed::Integer, counter::Integer=0)
-    return set_counter(mix(mix(seed % UInt64) + counter % UInt64))
+    return set_counter(mix(mix(seed % UInt64) + counter_bits(counter)))
 end
 
 @static if VERSION >= v"1.11"
