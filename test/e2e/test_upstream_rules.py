@@ -174,6 +174,69 @@ REFUSED_ON_THE_CPU = {
     "typed!(CPU())(ones(2); ndrange=1)": "only a GPU's arrays",
 }
 
+HELPERS = """using CUDA, KernelAbstractions, Adapt
+barrier(a, i, __ctx__) = @synchronize()
+place(a, i, __ctx__) = a[i] = @index(Global)
+store!(a::CuDeviceArray, i, ctx) = a[i] = 1
+narrow(a, i::Int32, ctx) = a[i] = 1
+both!(a::CuDeviceArray, i, ctx) = a[i] += 2
+both!(a::Array, i, ctx) = a[i] += 2
+fast(a, i, ctx) = error("no host form")
+CUDA.@device_override fast(a, i, ctx) = a[i] = 1
+shared(a, i, ctx) = (s = CuStaticSharedArray(Float32, 2); s[i] = i; a[i] = s[i])
+@kernel function call!(f, a, taken)
+    i = @index(Local)
+    taken && f(a, i, KernelAbstractions.@context)
+end
+a = zeros(2)
+call!(CPU(), 2)(both!, a, true; ndrange=2)
+call!(CPU(), 2)(place, a, false; ndrange=2)
+@assert a == [2, 2]
+"""
+
+REFUSED_HELPERS = {
+    f"call!(CPU(), 2)({helper}, a, true; ndrange=2)": words for helper, words in (
+        ("barrier", "`@synchronize` works only"), ("place", "`@index` works only"),
+        ("store!", "`store!`, which has no method"), ("narrow", "`narrow`, which has no method"), ("fast", "`fast`"))
+} | {"KernelAbstractions.copyto!(CPU(), zeros(8), view(ones(8), 1:4))": "one length"}
+
+TAKEN_HELPERS = """call!(CPU(), 2)(barrier, a, true; ndrange=2)
+call!(CPU(), 2)(place, a, true; ndrange=2)
+@assert a == [1, 2] && adapt(CPU(), trues(2)) isa Vector{Bool} && adapt(CPU(), 1:2) === 1:2
+"""
+
+EXTENDED_ATOMICS = """using CUDA, Adapt, Atomix
+function Atomix.modify!(ref::Atomix.IndexableRef{<:CuDeviceArray{ComplexF32}}, ::typeof(+), x, order)
+    p = reinterpret(Core.LLVMPtr{Float32,1}, Atomix.pointer(ref))
+    old = ComplexF32(CUDA.atomic_add!(p, real(x)), CUDA.atomic_add!(p + 4, imag(x)))
+    return old => old + x
+end
+struct Field{T,A<:AbstractVector{T}} <: AbstractVector{T}; data::A; end
+Adapt.@adapt_structure Field
+Base.size(f::Field) = size(f.data)
+Base.pointer(f::Field, i::Int) = pointer(f.data, i)
+update!(z, f) = (Atomix.@atomic z[1] += ComplexF32(1, 2); Atomix.@atomic f[1] *= 2; nothing)
+z, f = CUDA.zeros(ComplexF32, 1), Field(CUDA.ones(Int32, 1))
+@cuda threads=4 update!(z, f)
+@assert Array(z) == [4 + 8im] && Array(f.data) == [16]
+struct Orders <: AbstractVector{Int} end
+Base.size(::Orders) = (1,)
+Atomix.get(::Atomix.IndexableRef{Orders}, order) = order
+Atomix.set!(::Atomix.IndexableRef{Orders}, x, order) = order
+Atomix.replace!(::Atomix.IndexableRef{Orders}, old, new, orders::Vararg{Any,2}) = orders
+o, h = Orders(), [1]
+@assert (Atomix.@atomic :acquire o[1]) === Atomix.acquire && (Atomix.@atomic o[1] = 1) === Atomix.seq_cst
+@assert (Atomix.@atomicreplace :release :monotonic o[1] 1 => 2) === (Atomix.release, Atomix.monotonic)
+@assert (Atomix.@atomicswap h[1] = 2.0) == 1 && (Atomix.@atomic :monotonic h[end] max 5) == (2 => 5)
+"""
+
+SEEDED = """using CUDA, Random
+draw!(a, counter) = (rng = CUDA.Philox2x32{10}(); Random.seed!(rng, 1, counter); a[1] = rand(rng, Float32); nothing)
+a = CUDA.zeros(1)
+@cuda draw!(a, 2^32 - 1)
+@assert 0 < Array(a)[1] < 1
+"""
+
 MEMBERS = """using CUDA, CUDA.CUFFT, KernelAbstractions
 idle() = nothing
 handle(s::CuStream) = s.handle
@@ -321,6 +384,26 @@ class UpstreamRules(harness.Case):
                 self.assertIn(words, messages.get(line, ""), messages)
         code, found = self.check(VENDOR_CALLS + "tally!(CPU())(ones(Float32, 1); ndrange=1)", *NEWEST)
         self.assertEqual((code, errors(found)), (2, []))
+
+    def test_a_helper_on_the_cpu_needs_a_host_form(self):
+        code, found = self.check(HELPERS + "\n".join(REFUSED_HELPERS))
+        messages = {error["location"]["line"]: error["message"] for error in errors(found)}
+        self.assertEqual(len(messages), len(REFUSED_HELPERS), (messages, found["inputs"]))
+        for line, words in enumerate(REFUSED_HELPERS.values(), HELPERS.count("\n") + 1):
+            self.assertIn(words, messages[line])
+        code, found = self.check(HELPERS + "call!(CPU(), 2)(shared, a, true; ndrange=2)")
+        self.assertEqual((code, errors(found)), (2, []))
+
+    def test_the_newest_cpu_takes_helpers_and_adapts_any_array(self):
+        self.assert_clean(HELPERS + TAKEN_HELPERS, *NEWEST)
+
+    def test_atomix_takes_a_scripts_methods_and_wrappers(self):
+        self.assert_clean(EXTENDED_ATOMICS)
+
+    def test_a_generator_takes_rounds_and_a_counter_of_32_bits(self):
+        self.assert_clean(SEEDED)
+        code, found = self.check(SEEDED + "@cuda draw!(a, 2^32)")
+        self.assertEqual((code, len(errors(found))), (1, 1))
 
     def test_a_field_or_parameter_that_the_runtime_lacks_is_not_the_scripts_fault(self):
         for julia in harness.JULIAS:

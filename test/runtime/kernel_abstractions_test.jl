@@ -147,6 +147,8 @@ end
         "cannot assign to `x`" => :(@private x = 1f0; x += a[i]; a[i] = x),
         "`x` has no value" => :(x = a[i]; @synchronize; i > 0 && (a[i] = x)),
         "`sum` has no value" => :(sum = 0f0; for k in 1:2; sum += a[i]; @synchronize; end),
+        "`p[1]` is no single value" => :(p = @private Int (1,); p[1] = 2; for k in 1:p[1]; @synchronize; end),
+        "`n` is no single value" => :(@private n = 2; if n > 1; a[i] = 0; @synchronize; end),
         "`@uniform`" => :(n = length(a); for k in 1:n; @synchronize; end),
     ]
         @test occursin(reason, something(cpu_refusal(body), "taken"))
@@ -161,6 +163,7 @@ end
         :(@uniform n = length(a); for k in 1:n; a[i] += k * n; @synchronize; end),
         :(x = @private Float32 (1,); x[1] = a[i]; @synchronize; a[i] = x[1]),
         :(@private x = 1f0; @synchronize; a[i] = x),
+        :(@private n = 2; @synchronize; for k in 1:n; a[i] += k; end),
     ])
         @test cpu_refusal(body) === nothing
     end

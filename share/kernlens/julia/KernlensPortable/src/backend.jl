@@ -18,6 +18,9 @@ KA.supports_float64(backend::Union{VendorBackend,KA.CPU}) = !(:metal in Kernlens
 
 Adapt.adapt_storage(backend::VendorBackend, a::AbstractArray) = adapt(array_type(vendor_of(backend)), a)
 Adapt.adapt_storage(::KA.CPU, a::GpuArray) = Array(a)
+if KA.behaves_as(v"0.10")
+    Adapt.adapt_storage(::KA.CPU, a::AbstractArray) = isbits(a) ? a : adapt(Array, a)
+end
 Adapt.adapt_storage(::KA.ConstAdaptor, a::DeviceArray) = KernlensDevice.Const(a)
 
 "A work item that is a GPU's thread, in a one-dimensional block and grid."

@@ -31,6 +31,7 @@ include("marks.jl")
 include("variables.jl")
 include(behaves_as(v"0.10") ? "conditions.jl" : "cpu_limits.jl")
 include("cpu.jl")
+behaves_as(v"0.10") || include("gpu_only.jl")
 include("extras.jl")
 has_names_of(v"0.10") && include("loops_and_tasks.jl")
 

@@ -40,7 +40,10 @@ ones(backend::Backend, T::Type, dims::Any...; options...) =
 
 copyto!(::Backend, dest::AbstractArray, source::AbstractArray) = Base.copyto!(dest, source)
 
-function copyto!(::CPU, dest::Array, source::Array)
+wraps_array(a::Any) = a isa Array || a isa AbstractArray && !(parent(a) isa typeof(a)) && wraps_array(parent(a))
+
+function copyto!(::CPU, dest::AbstractArray, source::AbstractArray)
+    wraps_array(dest) && wraps_array(source) || return Base.copyto!(dest, source)
     length(dest) == length(source) && !Base.mightalias(dest, source) || throw(KernlensHooks.Refusal(
         "`KernelAbstractions.copyto!` on `CPU()` needs two separate arrays of one length; `Base.copyto!` does not"))
     return Base.copyto!(dest, source)

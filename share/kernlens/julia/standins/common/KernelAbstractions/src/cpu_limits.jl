@@ -99,12 +99,37 @@ function add_changed_privates!(limits::Vector{Expr}, body::Expr, line::Int)
     return limits
 end
 
+"The parts of `ex` that must be single values: a condition, or the operands of a range or an order."
+function single_operands(ex::Any)
+    isexpr(ex, (:if, :elseif, :while, :&&, :||)) && return ex.args[1:1]
+    return isexpr(ex, :call) && ex.args[1] in (:(:), :<, :<=, :>, :>=) ? ex.args[2:end] : Any[]
+end
+
+"Outside the stretches a private variable holds the values of all items, and an element of a private array is a slice."
+function add_uniform_privates!(limits::Vector{Expr}, body::Expr, line::Int)
+    variables, arrays = Set{Symbol}(), Set{Symbol}()
+    is_private(ex::Any) = ex in variables || isexpr(ex, :ref) && ex.args[1] in arrays
+    descend(body, line) do part::Any, here::Int
+        (is_stretch(part) || is_barrier(part) || isexpr(part, OWN_SCOPES)) && return false
+        calls_macro(assigned_value(part), "@private") && add_targets!(arrays, part.args[1])
+        calls_macro(part, "@private") && isexpr(part.args[end], :(=)) && add_targets!(variables, part.args[end].args[1])
+        privates = filter(is_private, single_operands(part))
+        # Two such collections can be compared.
+        length(privates) == 1 &&
+            push!(limits, cpu_limit("`$(privates[1])` is no single value at line $here, which runs once for the " *
+                                    "whole workgroup; use a `@uniform` value there, not a `@private` one"))
+        return true
+    end
+    return limits
+end
+
 "The marks of the limits that a method with this `signature` and `body` meets."
 function cpu_limits(signature::Expr, body::Expr, line::LineNumberNode, options::Dict{Symbol,Bool})
     options[:cpu] || return Expr[cpu_limit("a kernel with `cpu=false` cannot be launched; remove that option")]
     limits, guarded = Expr[], guard_block(body, line, Any[])
     add_unseen_macros!(limits, guarded, line.line)
     add_changed_privates!(limits, guarded, line.line)
+    add_uniform_privates!(limits, guarded, line.line)
     return add_lost_variables!(limits, signature, guarded, line.line)
 end
 

@@ -27,11 +27,20 @@ end
 
 @generated retyped(::Type{To}, value::Any) where {To} = something(rewrapping(To, value, :value), :value)
 
+"The last argument that `@kernel` gives to each `@index` in its own text."
+struct InKernel end
+
 "`@index(Global | Group | Local, Linear | Cartesian | NTuple)`; the default is `Linear`."
-macro index(scope::Any, kind::Any=:Linear)
+macro index(args::Any...)
+    in_kernel = !isempty(args) && args[end] isa InKernel
+    return index_call(in_kernel || behaves_as(v"0.10"), args[1:end-in_kernel]...)
+end
+
+function index_call(is_portable::Bool, scope::Any, kind::Any=:Linear)
     scope in (:Global, :Group, :Local) || error("@index takes Global, Group or Local first")
     kind in (:Linear, :Cartesian, :NTuple) || error("@index takes Linear, Cartesian or NTuple second")
-    return Expr(:call, GlobalRef(@__MODULE__, Symbol(:__index_, scope, :_, kind)), esc(CONTEXT))
+    context = is_portable ? esc(CONTEXT) : :(GpuOnly.helper_context($(esc(CONTEXT))))
+    return Expr(:call, GlobalRef(@__MODULE__, Symbol(:__index_, scope, :_, kind)), context)
 end
 
 macro context()
@@ -79,7 +88,7 @@ end
 
 "A barrier for the workgroup. A condition is accepted and ignored, as upstream."
 macro synchronize(::Any...)
-    return :(__synchronize(nothing))
+    return behaves_as(v"0.10") ? :(__synchronize(nothing)) : :(GpuOnly.helper_barrier())
 end
 
 "Print literals and values from a kernel."

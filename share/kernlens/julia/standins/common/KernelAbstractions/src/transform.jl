@@ -96,13 +96,14 @@ function guard_branches(ex::Expr, line::LineNumberNode)
     return Expr(ex.head, ex.args[1], branches...)
 end
 
-"Hand the lane to the barriers and the workgroup memory in `ex`."
+"Hand the lane to the barriers and the workgroup memory in `ex`, and mark its indices as the kernel's own."
 function with_lane(ex::Any)
     ex isa Expr || return ex
     name = macro_name(ex, true)
     name === Symbol("@synchronize") && return :($__synchronize($LANE))
     parts = Any[with_lane(part) for part in ex.args]
     name === Symbol("@localmem") && length(parts) == 4 && return localmem_call(LANE, parts[3], parts[4])
+    name === Symbol("@index") && push!(parts, InKernel())
     return Expr(ex.head, parts...)
 end
 

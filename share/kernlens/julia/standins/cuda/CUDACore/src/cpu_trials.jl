@@ -1,5 +1,6 @@
 # What a kernel has that a GPU takes and `CPU()` does not. Whether it comes to a vendor's function depends on its
 # branches and on the host's methods, so a kernel that names one is tried as host code, on copies of its arguments.
+# So is one that names a method which the script has written for a GPU.
 
 "The most work items of one trial, unless two workgroups have more."
 const TRIED_ITEMS = 1 << 14
@@ -31,14 +32,22 @@ end
 function refuse_failed_call(failure::CapturedException, calls::Vector{Symbol})
     stack = Symbol[entry[1].func for entry in failure.processed_bt]
     is_stub = nameof(KernlensDevice.fail_on_host) in stack
-    is_stub || failure.ex isa MethodError || return nothing
-    !is_stub && failure.ex.f isa Function && pushfirst!(stack, nameof(failure.ex.f))
+    # Upstream has `@localmem` in a helper on the host too, where we have none.
+    (:SharedMemory in stack || failure.ex isa Unsupported) && return nothing
+    :helper_barrier in stack && throw(KA.GpuOnly.refusal("@synchronize"))
+    :helper_context in stack && throw(failure.ex)
+    lacks_method = failure.ex isa MethodError && failure.ex.f isa Function
+    lacks_method && pushfirst!(stack, nameof(failure.ex.f))
     outermost = findlast(in(calls), stack)
     outermost === nothing && return nothing
     name = get(MACROS_BY_CALL, stack[outermost], stack[outermost])
+    # Its memory compiles on the host, where all workgroups would share it.
+    name === :CuStaticSharedArray && throw(Unsupported("`$name` on KernelAbstractions' `CPU()`"))
     # From 0.10 the arrays are a device's, on which what CUDA.jl writes in plain LLVM may work.
-    KA.behaves_as(v"0.10") && (!is_stub || name === :CuStaticSharedArray) &&
-        throw(Unsupported("`$name` on the `CPU()` of KernelAbstractions 0.10"))
+    KA.behaves_as(v"0.10") && !is_stub && throw(Unsupported("`$name` on the `CPU()` of KernelAbstractions 0.10"))
+    lacks_method && outermost == 1 &&
+        throw(Refusal("this kernel calls `$name`, which has no method for what it gets on `CPU()`: " *
+                      "`($(join(map(typeof, failure.ex.args), ", ")))`; widen its parameters, or launch it on a GPU"))
     throw(Refusal("this kernel calls `$name`, which works only on a GPU, and is launched on `CPU()`; " *
                   "use what KernelAbstractions or Base has for it, or launch it on a GPU"))
 end
