@@ -394,6 +394,14 @@ class UpstreamRules(harness.Case):
         code, found = self.check(HELPERS + "call!(CPU(), 2)(shared, a, true; ndrange=2)")
         self.assertEqual((code, errors(found)), (2, []))
 
+    def test_an_intrinsic_that_the_host_must_compile_is_not_judged(self):
+        folded = HELPERS + "call!(CPU(), 2)((a, i, ctx) -> a isa Array || sync_threads(), a, true; ndrange=2)\n"
+        untaken = folded + "call!(CPU(), 2)((a, i, ctx) -> sync_threads(), a, false; ndrange=2)\n"
+        self.assert_clean(folded)
+        code, found = self.check(untaken)
+        self.assertEqual((code, errors(found)), (2, []))
+        self.assert_clean(untaken, *NEWEST)
+
     def test_the_newest_cpu_takes_helpers_and_adapts_any_array(self):
         self.assert_clean(HELPERS + TAKEN_HELPERS, *NEWEST)
 

@@ -66,6 +66,7 @@ include("libraries/nvtx.jl")
 
 include("backend.jl")
 include("cpu_backend.jl")
+include("cpu_intrinsics.jl")
 include("cpu_trials.jl")
 include("libraries/absent.jl")
 include("releases/arrays.jl")

@@ -26,7 +26,7 @@ function try_on_host(job::Vector{Any}, calls::Vector{Symbol})
     numbers = count <= 2share ? collect(1:count) : vcat(1:share, count-share+1:count)
     failure = redirect_stdout(() -> KA.run_workgroups(job, numbers), devnull)
     failure === nothing || refuse_failed_call(failure, calls)
-    return nothing
+    return doubt_bare_intrinsics(job, calls)
 end
 
 function refuse_failed_call(failure::CapturedException, calls::Vector{Symbol})
