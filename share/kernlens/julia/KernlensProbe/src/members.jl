@@ -8,7 +8,9 @@ function is_stand_in(@nospecialize(T::Any))
     return path !== nothing && is_own_file(path) && !(String(nameof(root)) in SCAFFOLDING)
 end
 
-is_incomplete(@nospecialize(T::Any)) = is_stand_in(T) && !Base.invokelatest(Hooks.is_complete, T.name.wrapper)::Bool
+# A named function has no fields, here or in the real package.
+is_incomplete(@nospecialize(T::Any)) =
+    is_stand_in(T) && !(T <: Function && Base.issingletontype(T)) && !Base.invokelatest(Hooks.is_complete, T.name.wrapper)::Bool
 
 lacks_field(@nospecialize(T::Any), name::Symbol) = is_incomplete(T) && isconcretetype(T) && !hasfield(T, name)
 
