@@ -6,6 +6,22 @@
 namespace kernlens::syntax {
 namespace {
 
+/// The type of what these give follows from the types of their arguments, and of the results of a
+/// function among those.
+constexpr std::string_view stableFunctions =
+    "+ - * / ^ ÷ % : ' == != < <= > >= ≤ ≥ ≠ ! & | ⊻ << >> √ abs abs2 sign sqrt cbrt exp… log… "
+    "sin… cos… tan… asin acos atan hypot min max "
+    "clamp floor ceil round trunc div rem mod mod1 cld fld fma muladd inv real imag conj complex "
+    "float zero one oftype convert "
+    "eltype typeof typemin typemax eps sizeof Bool Int… UInt… Float… Complex… Val Ref Tuple ntuple "
+    "tuple SVector SMatrix "
+    "length size axes eachindex range LinRange CartesianIndices zeros ones fill trues falses rand "
+    "randn randperm shuffle similar allocate copy deepcopy collect "
+    "reshape vec view transpose adjoint permutedims reverse sort sortperm cumsum repeat hcat vcat "
+    "Array Vector Matrix adapt cu "
+    "get_backend CPU map sum prod maximum minimum mean norm dot count any all ifelse nextpow "
+    "prevpow Xoshiro MersenneTwister";
+
 /// Whether the values have one type by their form: they are numbers of one kind, or the same text.
 bool areAlike(const Nodes &values) {
   return std::ranges::all_of(values, [&](const Node *value) {
@@ -130,6 +146,38 @@ bool picksAmongTypes(const Node &value, const Program &program) {
                               [&](const Node *each) { return mayBeMixed(*each, program); }));
 }
 
+/// Whether the type of what `call` gives is known not to depend on values, but for the results of
+/// the user's functions.
+bool isStable(const Node &call, const Program &program) {
+  const std::string callee = calleeName(call);
+  // An empty collection gives `init` as it is.
+  if (keywordOf(call, "init"))
+    return false;
+  return isLaunch(call) || isDeviceArray(call, program) || isGpuBackEnd(call, program) ||
+         program.callsLibrary(call, stableFunctions) || program.structNamed(callee) ||
+         !program.methodsOf(callee).empty() ||
+         std::ranges::all_of(originsOf(call[0], program), [&](const Node *origin) {
+           return origin->is(Lambda) || program.isLibrary(*origin, stableFunctions) ||
+                  program.callsLibrary(*origin, "eltype typeof");
+         });
+}
+
+/// The results of the user's function that `value` names or is.
+Nodes resultsBehind(const Node &value, const Program &program) {
+  Nodes results;
+  for (const Node *method : isFunction(value) ? Nodes{&value} : program.methodsOf(value.name))
+    if (!program.isOnlyLaunched(*method) && calleeName(*method->parent) != "@kernel")
+      std::ranges::copy(resultsOf(*method), std::back_inserter(results));
+  return results;
+}
+
+/// Whether the host applies `function`. An operation on the device has the type that is inferred
+/// for it.
+bool isAppliedOnHost(const Node &function, const Program &program) {
+  const Node &user = function.is(Do) ? function : *function.parent;
+  return !isLaunch(user) && !program.structNamed(calleeName(user)) && !worksOnDevice(user, program);
+}
+
 } // namespace
 
 bool mayChangeType(const Node &value, const Program &program) {
@@ -144,6 +192,18 @@ bool mayChangeType(const Node &value, const Program &program) {
     const Nodes parts = typedParts(next, program);
     if (isChoiceOfTypes(sources, program) || picksAmongTypes(next, program))
       return true;
+    // With random data, one run shows nothing of what a function may give in another.
+    if (program.drawsRandomNumbers() && &next != &value &&
+        !(next.isChild(0, Call) && next.parent == &value)) {
+      if (next.is(Call, DotCall, Operator, DotOperator) && !isStable(next, program))
+        return true;
+      const Nodes results = (next.is(Name) || isFunction(next)) && isAppliedOnHost(next, program)
+                                ? resultsBehind(next, program)
+                                : Nodes();
+      if (isChoiceOfTypes(results, program))
+        return true;
+      pending.insert(pending.end(), results.begin(), results.end());
+    }
     pending.insert(pending.end(), sources.begin(), sources.end());
     pending.insert(pending.end(), parts.begin(), parts.end());
   }

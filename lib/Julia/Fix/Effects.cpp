@@ -157,7 +157,8 @@ bool hasOnlyKnownMacros(const Node &scope) {
 bool isOnlyAsserted(const Node &use, const Program &program) {
   const Node *assertion =
       use.above([](const Node &outer) { return among(calleeName(outer), {"@assert", "@test"}); });
-  return assertion && surelyRuns(*assertion, program) && !mayHaveEffects(*assertion, program);
+  return assertion && !program.drawsRandomNumbers() && surelyRuns(*assertion, program) &&
+         !mayHaveEffects(*assertion, program);
 }
 
 } // namespace kernlens::syntax

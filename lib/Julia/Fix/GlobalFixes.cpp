@@ -81,12 +81,20 @@ Nodes tracedFunctions(const Context &context) {
   return functions;
 }
 
+/// Whether an assignment at `node` may make a local variable: a macro may put a scope around it.
+bool mayBeInScope(const Node &node) {
+  return functionOf(node) || node.above([](const Node &outer) {
+    return outer.is(MacroCall) &&
+           !isListed(calleeName(outer), "@inbounds @fastmath @views @time @elapsed");
+  });
+}
+
 /// Whether `name` would mean something else than the global inside the definition around `site`.
 bool isShadowed(const std::string &name, const Node &site) {
   return !topStatementOf(site)
               .all([&](const Node &node) {
                 return node.isName(name) && roleOf(node) != Role::None &&
-                       (!isGlobal(node) || (roleOf(node) == Role::Write && functionOf(node)));
+                       (!isGlobal(node) || (roleOf(node) == Role::Write && mayBeInScope(node)));
               })
               .empty();
 }

@@ -144,6 +144,11 @@ Fixes copyToHost(const Node &array, const Context &context) {
   if (!array.is(Name) || context.published || !program.leavesLibrariesAlone() ||
       !program.runsOneWay() || program.watchesErrors())
     return {};
+  // The copy is made even if the loop never comes to the array, which may be freed by then.
+  if (program.has([](const Node &node) {
+        return among(node.name, {"unsafe_free!", "finalize", "CuIterator"});
+      }))
+    return {};
   // The outermost such statement, so that the copy is made as seldom as may be.
   const Node *statement = nullptr;
   for (const Node *outer = array.parent; outer && !isFunction(*outer); outer = outer->parent)

@@ -102,7 +102,7 @@ bool worksOnDevice(const Node &operation, const Program &program);
 
 // Choices.cpp
 
-/// Whether a branch may give `value`, or anything that it is made of, another type.
+/// Whether a branch or random data may give `value`, or anything that it is made of, another type.
 bool mayChangeType(const Node &value, const Program &program);
 
 // Extents.cpp
@@ -151,8 +151,8 @@ bool hasNoFallback(const Node &code, const Program &program);
 bool mayHaveEffects(const Node &code, const Program &program);
 /// An unknown macro may jump, or assign to a variable that it is not given.
 bool hasOnlyKnownMacros(const Node &scope);
-/// Whether `use` lies in an assertion which the trial makes, and which does nothing but pass or
-/// fail.
+/// Whether `use` lies in an assertion which the trial makes with the data of every run, and which
+/// does nothing but pass or fail.
 bool isOnlyAsserted(const Node &use, const Program &program);
 
 // HostInference.cpp

@@ -67,9 +67,8 @@ bool isTypeUnseen(const Node &definition, const Program &program, bool untilLaun
 /// Whether the default constructor gives a field of this type its argument as it is, or throws.
 bool neverConverts(const Node &field, const Program &program) {
   const Node *type = declaredType(field);
-  return !type ||
-         (type->is(Name) && program.isLibrary(*type, "Any Function Number Real AbstractArray "
-                                                     "AbstractVector AbstractMatrix"));
+  return !type || (type->is(Name) && program.isLibrary(*type, "Any Function AbstractArray "
+                                                              "AbstractVector AbstractMatrix"));
 }
 
 /// A struct with type parameters no longer converts its arguments, which only a call that the trial

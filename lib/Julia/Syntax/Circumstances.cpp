@@ -168,6 +168,14 @@ bool Program::runsOneWay() const {
   return *oneWay;
 }
 
+bool Program::drawsRandomNumbers() const {
+  if (!random)
+    random = has([](const Node &node) {
+      return node.is(Name) && isListed(node.name, "rand… shuffle… bitrand sprand…");
+    });
+  return *random;
+}
+
 bool catchesErrors(const Node &node) {
   return node.is(Try) || isListed(calleeName(node), "@test_throws @test_broken atexit");
 }

@@ -74,6 +74,8 @@ public:
   /// Whether every run takes the path that a trial takes: the program asks nothing of its
   /// surroundings, starts no task, and loads no package that could do so for it.
   bool runsOneWay() const;
+  /// Whether its data may differ from run to run.
+  bool drawsRandomNumbers() const;
   /// Whether it has a `try` or a test that could tell if, or how, some code fails.
   bool watchesErrors() const;
   /// Whether a function may ask what kind of array it has, or a method be chosen by that.
@@ -97,7 +99,7 @@ private:
 
   Workspace &workspace;
   /// The answers that take a walk through every file.
-  mutable std::optional<bool> closed, librariesAlone, oneWay;
+  mutable std::optional<bool> closed, librariesAlone, oneWay, random;
   mutable std::map<std::string, bool> defined;
 };
 
