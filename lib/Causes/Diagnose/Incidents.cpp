@@ -67,6 +67,10 @@ std::string addressMessage(const Incident &incident, const Surroundings &surroun
                                   counted(incident.amount, "byte"), place.offset, memory.whole);
 }
 
+constexpr std::string_view roundingAdvice =
+    "an integer type takes only whole numbers in its range: use `round`, `clamp` or `%` first, or "
+    "a wider type";
+
 std::string exceptionMessage(const Incident &incident) {
   const bool named = !incident.type.empty() && incident.type != "Exception";
   if (incident.reason.empty())
@@ -121,7 +125,8 @@ Fault describe(const Incident &incident, const Surroundings &surroundings) {
                                incident.amount, incident.limit),
                      "use smaller tiles, or dynamic shared memory");
   case Kind::Exception:
-    return exception(exceptionMessage(incident), exceptionAdvice);
+    return exception(exceptionMessage(incident),
+                     incident.type == "InexactError" ? roundingAdvice : exceptionAdvice);
   case Kind::Trap:
     return exception("the kernel calls `trap`", exceptionAdvice);
   case Kind::GridBarrier:

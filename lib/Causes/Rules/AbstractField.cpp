@@ -58,6 +58,13 @@ Match abstractFieldArgument(const BadArgument &argument) {
   Fault fault = argument.fault(self, std::ranges::find_if(owner->parts, isAbstract)->name,
                                problem + ", so the struct cannot be copied to the GPU");
   advise(fault, owner->type.name, argument.part().name);
+  // A parameter for the field's type would only be `DataType`.
+  if (isListed(argument.part().type.known(), "DataType Type UnionAll")) {
+    fault.remedies.clear();
+    fault.advice = "keep the type as a parameter in place of the field, as in " +
+                   ticked("struct " + owner->type.name + "{T}") +
+                   ", and take it out with `where {T}`";
+  }
   return fault;
 }
 

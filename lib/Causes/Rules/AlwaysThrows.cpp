@@ -49,6 +49,17 @@ Match alwaysThrows(const Site &site) {
   }
   if (among(name, {"throw", "error", "rethrow"}))
     return std::nullopt;
+  if (call.callee == "indexed_iterate" && call.operands.size() > 1 &&
+      isListed(call.operands[1].type.known(), "Int… UInt… Float…")) {
+    Fault fault = site.faultAtCall(self, callText(call),
+                                   "this assigns one " + call.operands[1].type.text +
+                                       " to several variables, which always throws a BoundsError");
+    fault.advice =
+        site.kernel->facts.origin == "kernelabstractions"
+            ? "give them a tuple; for an index in each dimension, write `@index(Global, NTuple)`"
+            : "give them a tuple, with a value for each";
+    return fault;
+  }
   std::string thrown = thrownType(site.last());
   for (const Step step : site.beneath())
     if (thrown.empty() && contains(site.kernel->statement(step).callee, "inexact"))

@@ -76,6 +76,22 @@ std::string matrixIndexedTwice(const Site &site) {
   return isElement ? nameOf(site.lastFrame(), load.operands[1]) : "";
 }
 
+Match resizedArray(const Site &site) {
+  const Statement &call = site.last();
+  if (!isListed(
+          call.callee,
+          "resize! sizehint! push! pushfirst! append! pop! popfirst! deleteat! insert! empty!") ||
+      call.operands.size() < 2 || !contains(call.operands[1].type.name, "Device"))
+    return std::nullopt;
+  Fault fault =
+      site.faultAtCall(self, callText(call),
+                       ticked(calleeName(site.call())) +
+                           " changes the length of a device array, which a kernel cannot do");
+  fault.advice = "allocate room for all on the host, and take each place from an atomic counter; "
+                 "or fill a mask, and call `findall` on it";
+  return fault;
+}
+
 Match noMethod(const Site &site) {
   if (Match fault = unknownKeyword(site))
     return fault;
@@ -84,6 +100,8 @@ Match noMethod(const Site &site) {
   const Statement &call = site.last();
   if (!call.noMethod || site.kind != Site::Kind::Statement)
     return std::nullopt;
+  if (Match fault = resizedArray(site))
+    return fault;
   Fault fault = site.faultAtCall(self, callText(call),
                                  "no method matches " + ticked(callText(call)) + insideCall(site));
   const std::string called = nameOf(site.lastFrame(), call.operands.at(0));

@@ -76,6 +76,13 @@ Fault scalarIndexing(const std::string &operation, Script &script) {
   fault.advice = "use a broadcast, `map` or a kernel; or copy it to the host with " +
                  ticked("Array(" + (name.empty() ? "x" : name) + ")") +
                  "; `CUDA.@allowscalar` permits a single access";
+  // A portable kernel's code has this prefix, and on the host its stack ends there.
+  if (user != stack.end() && stack.back().user && stack.back().function.starts_with("gpu_")) {
+    fault.remedies.clear();
+    fault.diagnostic.message = "a kernel on `CPU()` indexes " + array + ", which CUDA.jl refuses";
+    fault.advice = "launch it on the array's own back end, " +
+                   ticked("get_backend(" + (name.empty() ? "x" : name) + ")");
+  }
   return withFinalSubject(std::move(fault), script);
 }
 

@@ -248,7 +248,8 @@ Fixes convertAtomicOperand(const Node &call, const Program &program) {
                      .empty());
   return Patch()
       .wrap(call[2], "convert(eltype(" + array->text() + "), ", ")")
-      .fix("convert the operand to the type of the elements of " + ticked(array->text()),
+      .fix("convert " + ticked(shortened(call[2].text(), 40)) + " to the type of the elements of " +
+               ticked(array->text()),
            isInSight && program.callsLibrary(pointer, "pointer") &&
                program.callsLibrary(call, calleeName(call)));
 }

@@ -11,7 +11,9 @@ constexpr std::string_view numberFunctions =
     "expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh sinpi cospi cis hypot "
     "min "
     "max clamp floor ceil round trunc div rem mod mod1 cld fld fma muladd ifelse isnan isinf "
-    "isfinite iszero isodd iseven real imag conj complex float zero one oftype eltype typeof "
+    "deg2rad rad2deg sind cosd tand asind acosd atand asinh acosh atanh sinc inv angle isqrt xor "
+    "copysign signbit isfinite iszero isodd iseven real imag conj complex float zero one oftype "
+    "eltype typeof "
     "typemin typemax eps Bool Int… UInt… Float… ComplexF… rand randn length size axes eachindex "
     "firstindex lastindex CartesianIndices print println string error";
 

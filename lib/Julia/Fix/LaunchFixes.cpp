@@ -49,28 +49,15 @@ const Node *componentOf(const Node &whole, const std::string &field, const Progr
   return nullptr;
 }
 
-/// The operand of an array operation that `fields` lead to: by position through the nested
-/// broadcasts, or by name into a closure.
-const Node *operandOf(const remedy::MoveToDevice &remedy, const Program &program) {
-  for (const std::string &field : remedy.fields)
-    if (const Node *captured = program.firstNear(remedy.launch, [&](const Node &node) {
-          return node.isName(field) && roleOf(node) == Role::Read && functionOf(node) &&
-                 functionOf(node)->is(Lambda, Do) && !functionOf(node)->holds(ownerOf(node));
-        }))
-      return captured;
-  if (const Node *copy = program.firstNear(remedy.launch, ofKind(DotAssign, DotUpdate));
-      copy && copy->last().all(isBroadcast).empty())
-    return &copy->last();
-  const Node *operand = program.firstNear(remedy.launch, [](const Node &node) {
-    return isBroadcast(node) || among(calleeName(node), {"map", "map!", "broadcast"});
-  });
-  if (operand && operand->is(MacroCall))
+/// The operand that the positions among `fields` lead to, through the nested broadcasts; or null.
+const Node *operandAt(const Node *operand, const std::vector<std::string> &fields) {
+  if (operand->is(MacroCall))
     operand = &operand->last();
-  if (operand && isAssignment(*operand))
+  if (isAssignment(*operand))
     operand = &operand->last();
-  else if (operand && operand->parent->is(DotUpdate))
+  else if (operand->parent->is(DotUpdate))
     operand = operand->parent;
-  for (const std::string &field : remedy.fields) {
+  for (const std::string &field : fields) {
     std::optional<std::size_t> position = positionOf(field);
     if (!position || !operand)
       continue;
@@ -87,6 +74,28 @@ const Node *operandOf(const remedy::MoveToDevice &remedy, const Program &program
       operand = callee.empty() ? nullptr : argumentAt(call, *position);
   }
   return operand && !isBroadcast(*operand) && !operand->is(DotUpdate) ? operand : nullptr;
+}
+
+/// The operand of an array operation that `fields` lead to: by position through the nested
+/// broadcasts, or by name into a closure.
+const Node *operandOf(const remedy::MoveToDevice &remedy, const Program &program) {
+  for (const std::string &field : remedy.fields)
+    if (const Node *captured = program.firstNear(remedy.launch, [&](const Node &node) {
+          return node.isName(field) && roleOf(node) == Role::Read && functionOf(node) &&
+                 functionOf(node)->is(Lambda, Do) && !functionOf(node)->holds(ownerOf(node));
+        }))
+      return captured;
+  if (const Node *copy = program.firstNear(remedy.launch, ofKind(DotAssign, DotUpdate));
+      copy && copy->last().all(isBroadcast).empty())
+    return &copy->last();
+  // The line may have several, as in `real.(ifft(k .* u))`.
+  for (const Node *operation : program.near(remedy.launch, [](const Node &node) {
+         return isBroadcast(node) || among(calleeName(node), {"map", "map!", "broadcast"});
+       }))
+    if (const Node *operand = operandAt(operation, remedy.fields);
+        operand && !isDeviceArray(*operand, program))
+      return operand;
+  return nullptr;
 }
 
 Fixes copyToDevice(Patch patch, const Context &context, const Node &array, std::string description,

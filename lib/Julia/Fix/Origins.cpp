@@ -85,7 +85,7 @@ private:
                                  [&](const Node *part) { return isArray(*part, orHost); });
     if (!origin.is(Call) || origin.size() < 2 || !program.callsLibrary(origin, callee))
       return orHost && (isArrayLiteral(origin) || origin.is(Comprehension));
-    if (isListed(callee, "similar copy reshape vec cumsum sort reverse"))
+    if (isListed(callee, "similar copy reshape vec cumsum sort reverse fft ifft rfft irfft"))
       return isArray(origin[1], orHost);
     // Adapt leaves a range or a number as it is.
     if (callee == "adapt")
