@@ -342,6 +342,12 @@ Fixes propose(const remedy::DropBroadcast &remedy, const Context &context) {
     safe &=
         runsOnlyAsJudged(*broadcast, context) && broadcast->is(DotOperator, DotCall) &&
         !insideMacro(*broadcast, {"@fastmath"}) &&
+        // Without its dot, `2f.-1` is a literal.
+        broadcast
+            ->all([](const Node &node) {
+              return node.isChild(1, Juxtapose) && among(node.name, {"f", "e", "E"});
+            })
+            .empty() &&
         statementOf(*broadcast)
             .all([&](const Node &node) {
               return node.is(DotAssign, DotUpdate) && functionOf(node) == functionOf(*broadcast);

@@ -93,15 +93,7 @@ Fixes replaceForeignCall(const Node &call, const Context &context) {
 bool requireBefore(Patch &patch, const Node &call, const std::string &condition,
                    const std::string &complaint) {
   const Node &statement = statementOf(call);
-  for (const Node *part = &call; part != &statement; part = part->parent) {
-    const Node &user = *part->parent;
-    if (!user.is(Call, Operator, Juxtapose, Parens, Tuple, Ref, Splat, Assign, Update, Return,
-                 In) &&
-        !part->isChild(0, For, ShortCircuit) && !(part->isChild(0, If) && !user.parent->is(If)) &&
-        !isListed(calleeName(user), "@inbounds @fastmath @simd"))
-      return false;
-  }
-  if (!functionOf(call) || isFunction(statement))
+  if (!functionOf(call) || !runsWithItsStatement(call))
     return false;
   patch.statementBefore(statement, condition + " || error(\"" + complaint + "\")");
   return true;

@@ -98,7 +98,9 @@ bool mayBeMixed(const Node &collection, const Program &program) {
       return table->size() == 0 ||
              !(areAlike(table->children) ||
                (table->is(Vect) && select(table->children, std::not_fn(isNumber)).empty()));
-    return isListed(calleeName(*table), "Dict IdDict Set") ||
+    return table->is(Dot) ||
+           (table->is(Ref) && !isArrayLiteral(*table) && !isDenseArray((*table)[0], program)) ||
+           isListed(calleeName(*table), "Dict IdDict Set tuple Tuple values") ||
            (table->is(Ref, Call, Comprehension) &&
             !(*table)[0]
                  .all([](const Node &part) {

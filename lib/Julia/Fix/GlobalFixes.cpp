@@ -21,8 +21,8 @@ Nodes globalWrites(const Program &program, const std::string &name, const Node *
     if (node.isChild(1, Dot))
       return isTarget(*node.parent);
     const Node &module = moduleOf(node);
-    const bool elsewhere =
-        home && &module != home && (module.is(Module) || node.tree == home->tree);
+    const bool elsewhere = home && &module != home &&
+                           ((module.is(Module) && home->is(Module)) || node.tree == home->tree);
     return !elsewhere && roleOf(node) == Role::Write && mayBeGlobal(node);
   });
 }
@@ -58,14 +58,21 @@ bool mayBecomeAlias(const Node &value, const Program &program) {
            !program.isLibrary(part,
                               "Bool Int… UInt… Float… Complex… Tuple NTuple SVector SMatrix Val");
   };
-  const auto mayBeType = [&](const Node &part) {
-    return part.is(Curly) ? !part.isChild(0, Call) && !part.all(mayBeOwn).empty()
-                          : program.callsLibrary(part, "typeof eltype fieldtype promote_type");
+  const auto isKnown = [&](const Node *origin) {
+    if (origin->is(Curly, Name))
+      return origin->all(mayBeOwn).empty() || !program.methodsOf(origin->name).empty() ||
+             (origin->is(Name) && isListed(origin->name, "π pi Inf… NaN… nothing"));
+    if (origin->is(Call))
+      return isNewArray(*origin, program) || isDeviceArray(*origin, program) ||
+             program.structNamed(calleeName(*origin)) ||
+             program.callsLibrary(
+                 *origin,
+                 "Int… UInt… Float… Complex… SVector SMatrix parse length size sum maximum minimum "
+                 "min max abs sqrt exp log sin cos floor ceil round div cld range");
+    return isNumber(*origin) || isNewArray(*origin, program) ||
+           origin->is(Operator, Juxtapose, Tuple, String, Quote, Lambda);
   };
-  return hasOwnTypes && std::ranges::any_of(originsOf(value, program), [&](const Node *origin) {
-           return origin->is(If, Tuple, Ref, Where, Block) ? !origin->all(mayBeType).empty()
-                                                           : mayBeType(*origin);
-         });
+  return hasOwnTypes && !std::ranges::all_of(originsOf(value, program), isKnown);
 }
 
 /// The user's functions that the trace passes through, innermost first, without their closures.

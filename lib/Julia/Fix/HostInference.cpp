@@ -11,7 +11,7 @@
 namespace kernlens::syntax {
 namespace {
 
-constexpr std::string_view reordering = "@fastmath @simd";
+constexpr std::string_view reordering = "@fastmath @simd muladd evalpoly @evalpoly";
 constexpr std::string_view unchecking = "@inbounds @propagate_inbounds";
 
 /// The innermost function or generator that evaluates `node`; null at top level.

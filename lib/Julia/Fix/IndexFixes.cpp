@@ -9,10 +9,9 @@ namespace {
 /// Whether `use` is in the statement after that of `source`, under no condition.
 bool followsAtOnce(const Node &use, const Node &source) {
   const Node &statement = statementOf(use);
-  const Node *guard = use.above(ofKind(If, ShortCircuit, For, While, Generator, Lambda));
   const Nodes &statements = statement.parent->children;
   const auto place = std::ranges::find(statements, &statement);
-  return !(guard && statement.holds(*guard)) && place != statements.begin() &&
+  return runsWithItsStatement(use) && place != statements.begin() &&
          place[-1] == &statementOf(source);
 }
 

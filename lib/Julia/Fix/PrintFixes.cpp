@@ -84,7 +84,8 @@ bool printsAlike(const Node &piece, const Context &context) {
     return std::ranges::all_of(piece.children,
                                [&](const Node *part) { return printsAlike(*part, context); });
   if (piece.is(Text))
-    return !contains(piece.text(), "%");
+    return std::ranges::none_of(std::array{"%", "\\x", "\\u", "\\0", "\\4"},
+                                [&](const char *sign) { return contains(piece.text(), sign); });
   return piece.isName("stdout") ||
          (isSignedOrFloat(piece, context) && runsOnlyAsJudged(piece, context));
 }

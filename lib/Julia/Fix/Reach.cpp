@@ -192,6 +192,19 @@ bool isOnLaunchLine(const Node &node, const Diagnostic &diagnostic) {
          diagnostic.launch->line <= statement.lastLine();
 }
 
+bool runsWithItsStatement(const Node &node) {
+  const Node &statement = statementOf(node);
+  for (const Node *part = &node; part != &statement; part = part->parent) {
+    const Node &user = *part->parent;
+    if (!user.is(Call, Operator, Juxtapose, Parens, Tuple, Ref, Splat, Assign, Update, Return,
+                 In) &&
+        !part->isChild(0, For, ShortCircuit) && !(part->isChild(0, If) && !user.parent->is(If)) &&
+        !isListed(calleeName(user), "@inbounds @fastmath @simd"))
+      return false;
+  }
+  return true;
+}
+
 bool surelyRuns(const Node &node, const Program &program) {
   return !functionOf(node) && isUnconditional(node) && program.wasChecked(*node.tree);
 }

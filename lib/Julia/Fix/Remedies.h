@@ -43,6 +43,8 @@ struct Context {
 // Reach.cpp
 
 bool isOnLaunchLine(const Node &node, const Diagnostic &diagnostic);
+/// Whether `node` is evaluated once, whenever the statement around it runs.
+bool runsWithItsStatement(const Node &node);
 /// Whether the run that was checked must have come to `node`, given that it came to the end.
 bool surelyRuns(const Node &node, const Program &program);
 /// Whether a trial makes every one of `calls`, from each of their callers in turn, and with all the
