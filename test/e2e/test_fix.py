@@ -191,6 +191,14 @@ class Fix(Case):
                     self.assertRegex("".join(edit["text"] for edit in fix["edits"]),
                                      r"^(CUDA\.@allowscalar( |\(\)))+$")
 
+    def test_an_edit_that_is_plainly_wrong_is_not_offered(self):
+        traps = sorted((ROOT / "test/traps/no_edit").glob("*.jl"))
+        self.assertTrue(traps)
+        for trap in traps:
+            with self.subTest(trap.stem):
+                [error] = errors(report("check", self.write(trap.name, trap.read_text()))[1])
+                self.assertEqual([fix["edits"] for fix in error["fixes"]], [[]])
+
     def test_a_computed_vector_of_device_arrays_becomes_a_tuple(self):
         script = self.write("a.jl", "using CUDA\nadd!(out, xs) = (out[1] = xs[1][1] + xs[2][1]; nothing)\n"
                                     "xs = map(i -> CUDA.ones(3), 1:2)\n@cuda add!(CUDA.zeros(1), xs)\n")
