@@ -10,16 +10,13 @@ namespace {
 /// function among those.
 constexpr std::string_view stableFunctions =
     "+ - * / ^ ÷ % : ' == != < <= > >= ≤ ≥ ≠ ! & | ⊻ << >> √ abs abs2 sign sqrt cbrt exp… log… "
-    "sin… cos… tan… asin acos atan hypot min max "
-    "clamp floor ceil round trunc div rem mod mod1 cld fld fma muladd inv real imag conj complex "
-    "float zero one oftype convert "
-    "eltype typeof typemin typemax eps sizeof Bool Int… UInt… Float… Complex… Val Ref Tuple ntuple "
-    "tuple SVector SMatrix "
+    "sin… cos… tan… asin acos atan hypot min max clamp floor ceil round trunc div rem mod mod1 cld "
+    "fld fma muladd inv real imag conj complex float zero one oftype convert eltype typeof typemin "
+    "typemax eps sizeof Bool Int… UInt… Float… Complex… Val Ref Tuple ntuple tuple SVector SMatrix "
     "length size axes eachindex range LinRange CartesianIndices zeros ones fill trues falses rand "
-    "randn randperm shuffle similar allocate copy deepcopy collect "
-    "reshape vec view transpose adjoint permutedims reverse sort sortperm cumsum repeat hcat vcat "
-    "Array Vector Matrix adapt cu "
-    "get_backend CPU map sum prod maximum minimum mean norm dot count any all ifelse nextpow "
+    "randn randperm shuffle similar allocate copy deepcopy collect reshape vec view transpose "
+    "adjoint permutedims reverse sort sortperm cumsum repeat hcat vcat Array Vector Matrix adapt "
+    "cu get_backend CPU map sum prod maximum minimum mean norm dot count any all ifelse nextpow "
     "prevpow Xoshiro MersenneTwister";
 
 /// Whether the values have one type by their form: they are numbers of one kind, or the same text.

@@ -7,15 +7,12 @@ namespace {
 /// These call no function that they are given, iterate over nothing, and write to no array.
 constexpr std::string_view numberFunctions =
     "+ - * / ^ ÷ % : == != < <= > >= ≈ ≤ ≥ ≠ ! & | ⊻ << >> √ abs abs2 sign sqrt cbrt exp exp2 "
-    "exp10 "
-    "expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh sinpi cospi cis hypot "
-    "min "
-    "max clamp floor ceil round trunc div rem mod mod1 cld fld fma muladd ifelse isnan isinf "
-    "deg2rad rad2deg sind cosd tand asind acosd atand asinh acosh atanh sinc inv angle isqrt xor "
-    "copysign signbit isfinite iszero isodd iseven real imag conj complex float zero one oftype "
-    "eltype typeof "
-    "typemin typemax eps Bool Int… UInt… Float… ComplexF… rand randn length size axes eachindex "
-    "firstindex lastindex CartesianIndices print println string error";
+    "exp10 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh sinpi cospi cis "
+    "hypot min max clamp floor ceil round trunc div rem mod mod1 cld fld fma muladd ifelse isnan "
+    "isinf deg2rad rad2deg sind cosd tand asind acosd atand asinh acosh atanh sinc inv angle isqrt "
+    "xor copysign signbit isfinite iszero isodd iseven real imag conj complex float zero one "
+    "oftype eltype typeof typemin typemax eps Bool Int… UInt… Float… ComplexF… rand randn length "
+    "size axes eachindex firstindex lastindex CartesianIndices print println string error";
 
 constexpr std::string_view reductions = "sum prod maximum minimum extrema any all count";
 
