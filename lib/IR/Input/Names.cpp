@@ -54,13 +54,13 @@ std::string pathOf(const DIScope &scope) {
 /// Julia 1.10 calls an override of `f` "#f". A closure is "#3", and the body of a method with
 /// keywords "#f#3".
 StringRef sourceName(const DISubprogram &function) {
+  // Julia ends the names of inlined functions with a semicolon.
   const StringRef name = function.getName().rtrim(';');
   const bool isOverride = name.size() > 1 && name.rfind('#') == 0 && !isDigit(name[1]);
   return name.drop_front(isOverride ? 1 : 0);
 }
 
 Frame frameIn(const DILocalScope &scope, unsigned line) {
-  // Julia ends the names of inlined functions with a semicolon.
   Frame frame{.function = sourceName(*scope.getSubprogram()).str(),
               .file = pathOf(scope),
               .line = static_cast<int>(line)};

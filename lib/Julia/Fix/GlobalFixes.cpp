@@ -158,6 +158,7 @@ Fixes passDown(const remedy::PassAsArgument &remedy, const Context &context) {
     }
     safe &= runsOnlyOnDevice(function->last(), context) || !showsInferenceOf(name, context);
     patch.addArgument(headOf(*function), spelt);
+    const bool allTried = areAllTried(*calls, context);
     for (const Node *call : *calls) {
       if (!call->is(Call) || isShadowed(name, *call) || &moduleOf(*call) != &moduleOf(*function))
         return {};
@@ -167,7 +168,7 @@ Fixes passDown(const remedy::PassAsArgument &remedy, const Context &context) {
                                       : spelt);
       launched |= isLaunch(*call);
       // The argument is read at once, where the function may never have come to the global.
-      safe &= isSetBefore(*call, writes, context.program) || areAllTried(*calls, context);
+      safe &= allTried || isSetBefore(*call, writes, context.program);
       // A kernel that is compiled once would convert a later value to the type of the first.
       const Node *maker = context.program.definitionOf((*call)[0]);
       safe &= !mayChange || (isLaunch(*call) ? (!maker || !isLaunchMacro(*maker)) &&

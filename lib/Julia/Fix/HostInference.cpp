@@ -109,11 +109,7 @@ private:
         return program.everywhere(callOf(type));
     if (!program.isOwn(function))
       return std::nullopt;
-    Nodes values;
-    for (const Node *use : program.usesOf(head[0]))
-      if (roleOf(*use) != Role::Write)
-        values.push_back(use->isChild(1, Dot) ? use->parent : use);
-    return values;
+    return usesOfFunction(function, program);
   }
 
   /// Whether `call`, whose value is that of `whole`, applies a function without showing its type.

@@ -23,10 +23,8 @@ public:
     meantAsKernel |= calleeName(*function->parent) == "@kernel" ||
                      !function->all([&](const Node &part) { return asksForThread(part); }).empty();
     bool onHost = !context.published && program.isOwn(*function);
-    for (const Node *use : program.usesOf(headOf(*function)[0])) {
-      const Node &callee = use->isChild(1, Dot) ? *use->parent : *use;
-      if (roleOf(*use) == Role::Write)
-        continue;
+    for (const Node *use : usesOfFunction(*function, program)) {
+      const Node &callee = *use;
       const bool called = callee.isChild(0, Call) && !insideMacro(callee, {"@."});
       meantAsKernel |= called && (isLaunch(*callee.parent) || isAwaited(*callee.parent, *function));
       onHost &= (called || isAppliedOnHost(callee)) && from(callee);

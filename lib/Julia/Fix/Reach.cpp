@@ -85,7 +85,7 @@ public:
     if (!seen.insert(function).second)
       return true;
     // The trial shows whether the host's assertions still hold.
-    const Nodes uses = select(usesOf(*function), [&](const Node &use) {
+    const Nodes uses = select(usesOfFunction(*function, program), [&](const Node &use) {
       return !sameTypes || !isOnlyAsserted(use, program) ||
              isOnLaunchLine(use, context.diagnostic) || isLaunch(*use.parent);
     });
@@ -131,14 +131,6 @@ private:
                                 return !among(type, {"", "Tuple"}) && !type.ends_with('?') &&
                                        type == typeOf(*b, context);
                               });
-  }
-
-  Nodes usesOf(const Node &function) const {
-    Nodes uses;
-    for (const Node *use : program.usesOf(headOf(function)[0]))
-      if (roleOf(*use) != Role::Write)
-        uses.push_back(use->isChild(1, Dot) ? use->parent : use);
-    return uses;
   }
 
   /// Whether `function` is given to something that calls it, and does not keep it.
@@ -190,6 +182,14 @@ bool isOnLaunchLine(const Node &node, const Diagnostic &diagnostic) {
   return diagnostic.launch && statement.tree->file().path() == diagnostic.launch->file &&
          statement.line() <= diagnostic.launch->line &&
          diagnostic.launch->line <= statement.lastLine();
+}
+
+Nodes usesOfFunction(const Node &function, const Program &program) {
+  Nodes uses;
+  for (const Node *use : program.usesOf(headOf(function)[0]))
+    if (roleOf(*use) != Role::Write)
+      uses.push_back(use->isChild(1, Dot) ? use->parent : use);
+  return uses;
 }
 
 bool runsWithItsStatement(const Node &node) {

@@ -43,6 +43,8 @@ struct Context {
 // Reach.cpp
 
 bool isOnLaunchLine(const Node &node, const Diagnostic &diagnostic);
+/// The mentions of a named function, with their module if one is written, but for its definitions.
+Nodes usesOfFunction(const Node &function, const Program &program);
 /// Whether `node` is evaluated once, whenever the statement around it runs.
 bool runsWithItsStatement(const Node &node);
 /// Whether the run that was checked must have come to `node`, given that it came to the end.
